@@ -1,0 +1,18 @@
+/* Filling in a caller's hr_error. */
+#ifndef HASHRACK_BASE_ERROR_H
+#define HASHRACK_BASE_ERROR_H
+
+#include <hashrack/hashrack.h>
+
+/* A macro, so that compilers and analysers see which status comes back. */
+#define FAIL(err, status, ...) (error_set((err), __VA_ARGS__), (hr_status)(status))
+#define FAIL_NO_MEMORY(err, what) FAIL((err), HR_NO_MEMORY, "out of memory for %s", (what))
+
+/* Makes the message one printable line, whatever it quotes. */
+__attribute__((format(printf, 2, 3))) void error_set(hr_error *err, const char *format, ...);
+
+/* Adds to the end of the message, or puts "CONTEXT: " before it. */
+__attribute__((format(printf, 2, 3))) void error_append(hr_error *err, const char *format, ...);
+__attribute__((format(printf, 2, 3))) void error_prefix(hr_error *err, const char *format, ...);
+
+#endif

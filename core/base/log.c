@@ -1,0 +1,17 @@
+/* Passing messages to whoever embeds the library. */
+#include "base/log.h"
+
+#include "base/text.h"
+
+void log_write(const logger *log, uint32_t level, const char *format, ...)
+{
+    if (!log->on_log)
+        return;
+    char text[sizeof(hr_error) + HR_TEXT_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    text_clean_lines(text);
+    log->on_log(log->context, level, text);
+}

@@ -1,0 +1,14 @@
+/* 256-bit targets, most significant byte first. */
+#ifndef HASHRACK_BASE_TARGET_H
+#define HASHRACK_BASE_TARGET_H
+
+#include "base/text.h"
+
+/* floor((2^256 - 1) / difficulty). The number must not be 0. */
+hr_status target_from_text(word difficulty, uint8_t *target, hr_error *err);
+void target_from_number(uint64_t difficulty, uint8_t *target);
+
+/* The chance that a random digest meets it. */
+double target_chance(const uint8_t *target);
+
+#endif

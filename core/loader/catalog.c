@@ -1,0 +1,158 @@
+/* The plugins found in a series of directories, and the files refused there. */
+#include "loader/catalog.h"
+
+#include "base/error.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+struct scanned_directory {
+    struct scanned_directory *next;
+    char path[PATH_MAX];
+};
+
+static hr_status refuse(catalog *plugins, const char *path, const hr_error *reason, hr_error *err)
+{
+    hr_refusal *grown = reallocarray(plugins->refusals, plugins->refusal_count + 1, sizeof *grown);
+    if (grown)
+        plugins->refusals = grown;
+    char *shown_path = arena_printf(&plugins->pool, "%s", path);
+    const char *shown_reason = arena_printf(&plugins->pool, "%s", reason->message);
+    if (!grown || !shown_path || !shown_reason)
+        return FAIL_NO_MEMORY(err, "the list of plugins");
+    text_clean_line(shown_path);
+    grown[plugins->refusal_count++] = (hr_refusal){shown_path, shown_reason};
+    log_write(plugins->log, HR_LOG_DEBUG, "refused %s: %s", shown_path, shown_reason);
+    return HR_OK;
+}
+
+static bool is_bundled(const catalog *plugins, const hasher *plugin)
+{
+    return plugins->bundled_dir && strcmp(plugin->directory, plugins->bundled_dir) == 0;
+}
+
+/* Takes ownership of `plugin`. */
+static hr_status admit(catalog *plugins, hasher *plugin, hr_error *err)
+{
+    const char *name = plugin->table.name;
+    plugin->info.is_reference = strcasecmp(name, plugins->reference_name) == 0;
+    size_t place = 0;
+    while (place < plugins->hasher_count &&
+           strcasecmp(plugins->hashers[place]->table.name, name) < 0)
+        place++;
+    hasher **slot = &plugins->hashers[place];
+
+    hr_error reason;
+    if (catalog_find(plugins, word_of(name))) {
+        if (plugin->info.is_reference && is_bundled(plugins, plugin) &&
+            !is_bundled(plugins, *slot)) {
+            hasher *impostor = *slot;
+            *slot = plugin;
+            plugin = impostor;
+        }
+        error_set(&reason, "hidden by %s, which %s %s", (*slot)->info.path,
+                  plugin->info.is_reference ? "is the reference hasher" : "is also called", name);
+    } else if (plugins->hasher_count == MAX_HASHERS) {
+        error_set(&reason, "there are already %d hashers", MAX_HASHERS);
+    } else {
+        memmove(slot + 1, slot, (plugins->hasher_count++ - place) * sizeof(hasher *));
+        *slot = plugin;
+        return HR_OK;
+    }
+    const hr_status status = refuse(plugins, plugin->info.path, &reason, err);
+    hasher_unload(plugin);
+    return status;
+}
+
+static hr_status consider(catalog *plugins, const char *directory, const char *name, hr_error *err)
+{
+    char path[PATH_MAX + NAME_MAX + 1];
+    snprintf(path, sizeof path, "%s/%s", directory, name);
+    struct stat about;
+    if (name[0] == '.' || (stat(path, &about) == 0 && S_ISDIR(about.st_mode)))
+        return HR_OK;
+
+    hr_error reason;
+    hasher *plugin = NULL;
+    const char *extension = strrchr(name, '.');
+    if (!extension || strcmp(extension, ".so") != 0)
+        error_set(&reason, "not a plugin: its name does not end in .so");
+    else if (hasher_load(path, plugins->cache_root, plugins->log, &plugin, &reason) == HR_OK)
+        return admit(plugins, plugin, err);
+    return refuse(plugins, path, &reason, err);
+}
+
+static int by_bytes(const struct dirent **a, const struct dirent **b)
+{
+    return strcmp((*a)->d_name, (*b)->d_name);
+}
+
+static hr_status scan_files(catalog *plugins, const char *directory, hr_error *err)
+{
+    struct dirent **entries = NULL;
+    const int count = scandir(directory, &entries, NULL, by_bytes);
+    if (count < 0)
+        return FAIL(err, HR_BAD_INPUT, "cannot read the plugin directory %s: %s", directory,
+                    strerror(errno));
+    hr_status status = HR_OK;
+    for (int i = 0; i < count; i++) {
+        if (status == HR_OK)
+            status = consider(plugins, directory, entries[i]->d_name, err);
+        free(entries[i]);
+    }
+    free(entries);
+    return status;
+}
+
+hr_status catalog_scan(catalog *plugins, const char *directory, hr_error *err)
+{
+    struct scanned_directory *current = arena_alloc(&plugins->pool, 1, sizeof *current);
+    if (!current)
+        return FAIL_NO_MEMORY(err, "the list of plugins");
+    if (!realpath(directory, current->path))
+        return FAIL(err, HR_BAD_INPUT, "cannot read the plugin directory %s: %s", directory,
+                    strerror(errno));
+    for (const struct scanned_directory *other = plugins->scanned; other; other = other->next)
+        if (strcmp(other->path, current->path) == 0)
+            return HR_OK;
+    current->next = plugins->scanned;
+    plugins->scanned = current;
+    return scan_files(plugins, current->path, err);
+}
+
+hasher *catalog_find(const catalog *plugins, word name)
+{
+    for (size_t i = 0; i < plugins->hasher_count; i++)
+        if (word_is(name, plugins->hashers[i]->table.name))
+            return plugins->hashers[i];
+    return NULL;
+}
+
+hr_status catalog_require(const catalog *plugins, word name, hasher **out, hr_error *err)
+{
+    *out = catalog_find(plugins, name);
+    if (*out)
+        return HR_OK;
+    error_set(err, "unknown hasher '%.*s'; there are %s", WORD_ARGS(name),
+              plugins->hasher_count ? "" : "none");
+    for (size_t i = 0; i < plugins->hasher_count; i++)
+        error_append(err, "%s%s", i ? ", " : "", plugins->hashers[i]->table.name);
+    for (size_t i = 0; i < plugins->refusal_count; i++)
+        if (word_within(name, strrchr(plugins->refusals[i].path, '/')))
+            error_append(err, "; %s was refused: %s", plugins->refusals[i].path,
+                         plugins->refusals[i].reason);
+    return HR_BAD_INPUT;
+}
+
+void catalog_free(catalog *plugins)
+{
+    for (size_t i = 0; i < plugins->hasher_count; i++)
+        hasher_unload(plugins->hashers[i]);
+    free(plugins->refusals);
+    arena_free(&plugins->pool);
+}

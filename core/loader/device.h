@@ -1,0 +1,25 @@
+/* A device that a hasher has listed: its id, and how users refer to it. */
+#ifndef HASHRACK_LOADER_DEVICE_H
+#define HASHRACK_LOADER_DEVICE_H
+
+#include "base/text.h"
+
+#define HOST_DEVICE_ID "cpu"
+
+typedef struct device {
+    hr_device declared;
+    uint32_t index; /* in the hasher's list */
+    char id[HR_NAME_SIZE + 16];
+} device;
+
+/* Checks and cleans devices[index], and gives it an id that none before it has. */
+hr_status device_identify(device *devices, uint32_t index, hr_error *err);
+
+/* A PCI address may be in any usual form. */
+bool device_has_id(const device *candidate, word term);
+
+/* `term` is a type, an id, or part of a name. */
+bool device_matches(const device *candidate, word term);
+bool device_matches_any(const device *candidate, const char *terms);
+
+#endif
