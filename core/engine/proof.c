@@ -1,0 +1,121 @@
+/* Checking a unit against known answers before it is given work. */
+#include "engine/proof.h"
+
+#include "base/error.h"
+#include "base/numbers.h"
+#include "engine/calls.h"
+#include "loader/shape.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static hr_status try_hash(worker *hand, const answer_bytes *answer, hr_error *err)
+{
+    const hash_task task = {answer->input, answer->key, malloc(answer->outputs.size)};
+    if (!task.outputs)
+        return FAIL_NO_MEMORY(err, "a known answer");
+    hr_status status = worker_hash(hand, &task, 1, &hand->owner->stop, err);
+    if (status == HR_OK && memcmp(task.outputs, answer->outputs.data, answer->outputs.size) != 0)
+        status = FAIL(err, HR_WRONG, "it got a known answer wrong");
+    free(task.outputs);
+    return status;
+}
+
+/* Searches the one nonce that the input holds, with its own digest as the target. */
+static hr_status try_search(worker *hand, const answer_bytes *answer, hr_error *err)
+{
+    const hr_shape *shape = &hand->owner->shape;
+    hr_search_request search = {.key = answer->key,
+                                .blob = answer->input,
+                                .nonce_offset = shape->nonce_width ? shape->nonce_offset : 0,
+                                .nonce_width = shape->nonce_width ? shape->nonce_width : 1,
+                                .nonce_order = shape->nonce_order,
+                                .digest_order = shape->digest_order,
+                                .stride = 1};
+    if (!hand->owner->settings.plugin->table.search || shape->output_sizes[0] != HR_TARGET_SIZE ||
+        search.nonce_offset + search.nonce_width > answer->input.size)
+        return HR_OK;
+    const uint8_t *field = answer->input.data + search.nonce_offset;
+    for (uint32_t i = 0; i < search.nonce_width; i++)
+        search.first_nonce =
+            search.first_nonce << 8 |
+            field[search.nonce_order == HR_BIG_ENDIAN ? i : search.nonce_width - 1 - i];
+    findings found = {.capacity = 1};
+    for (uint32_t i = 0; i < HR_TARGET_SIZE; i++)
+        found.target[i] =
+            answer->outputs.data[search.digest_order == HR_BIG_ENDIAN ? i : HR_TARGET_SIZE - 1 - i];
+
+    hr_status status = worker_search(hand, &search, 0, 1, &hand->owner->stop, &found, err);
+    if (status == HR_OK && !found.skipped &&
+        (!found.count || memcmp(found.outputs, answer->outputs.data, answer->outputs.size) != 0))
+        status = FAIL(err, HR_WRONG, "its search got a known answer wrong");
+    free(found.nonces);
+    free(found.outputs);
+    return status;
+}
+
+static hr_status try_answer(worker *hand, const hr_answer *declared, bool *proven, hr_error *err)
+{
+    const hr_shape *shape = &hand->owner->shape;
+    answer_bytes answer;
+    hr_status status = answer_decode(declared, &answer, err);
+    /* One costly key is enough. */
+    if (status == HR_OK && shape_check_input(shape, answer.input, answer.key, err) == HR_OK &&
+        (!*proven || worker_holds_key(hand, answer.key))) {
+        if (answer.outputs.size != hr_outputs_size(shape))
+            status = FAIL(err, HR_WRONG, "its outputs have another length than a known answer's");
+        if (status == HR_OK)
+            status = worker_hold_key(hand, answer.key, 1, err);
+        if (status == HR_OK)
+            status = try_hash(hand, &answer, err);
+        if (status == HR_OK)
+            status = try_search(hand, &answer, err);
+        *proven = status == HR_OK;
+    }
+    answer_free(&answer);
+    return status;
+}
+
+static bool has_answer(const algorithm *wanted, const hr_algorithm *source)
+{
+    for (uint32_t i = 0; i < source->answers.count; i++)
+        if (algorithm_fits_answer(wanted, source, HR_AT(hr_answer, source->answers, i)))
+            return true;
+    return false;
+}
+
+bool proof_has_answer(const algorithm *wanted, const hasher *plugin)
+{
+    return has_answer(wanted, wanted->declared) ||
+           has_answer(wanted, &algorithm_in(wanted, plugin)->declared);
+}
+
+static bool repeats(const hr_answer *answer, const hr_algorithm *earlier)
+{
+    for (uint32_t i = 0; i < earlier->answers.count; i++)
+        if (strcmp(answer->outputs, HR_AT(hr_answer, earlier->answers, i)->outputs) == 0)
+            return true;
+    return false;
+}
+
+hr_status proof_run(worker *hand, bool *proven, hr_error *err)
+{
+    const unit *member = hand->owner;
+    const algorithm *wanted = member->settings.wanted;
+    *proven = false;
+    if (member->shape.key_kind == HR_KEY_PREPARED && member->settings.has_checker)
+        return HR_OK;
+    const hr_algorithm *const sources[] = {wanted->declared, &member->own->declared};
+    hr_status status = HR_OK;
+    for (size_t source = 0; source < COUNT_OF(sources); source++) {
+        const hr_array answers = sources[source]->answers;
+        for (uint32_t i = 0; status == HR_OK && i < answers.count; i++) {
+            const hr_answer *answer = HR_AT(hr_answer, answers, i);
+            if (algorithm_fits_answer(wanted, sources[source], answer) &&
+                !(source && *proven && repeats(answer, sources[0])))
+                status = try_answer(hand, answer, proven, err);
+        }
+    }
+    worker_drop_key(hand);
+    return status;
+}

@@ -1,0 +1,55 @@
+/* What follows for a unit when its results are recomputed. */
+#include "engine/session.h"
+
+#include "base/thread.h"
+
+bool session_has_proof(hr_session *session, const unit *producer)
+{
+    pthread_mutex_lock(&session->team.lock);
+    const bool proven = producer->proven || !producer->settings.has_checker;
+    pthread_mutex_unlock(&session->team.lock);
+    return proven;
+}
+
+hr_status session_check(hr_session *session, unit *producer, const hash_task *tasks, uint64_t count,
+                        const hr_cancel *cancel, bool *verified, hr_error *err)
+{
+    const hasher *plugin = producer->settings.plugin;
+    uint64_t wrong_index = 0;
+    hr_status status =
+        checkers_check(&session->judges, plugin, tasks, count, cancel, &wrong_index, err);
+    *verified = status == HR_OK;
+    /* The reference is what "right" means, so it needs no witness. */
+    if (status == HR_UNAVAILABLE && session->verify != HR_VERIFY_ALL &&
+        (plugin->info.is_reference || session_has_proof(session, producer)))
+        return HR_OK;
+
+    pthread_mutex_lock(&session->team.lock);
+    if (status == HR_OK) {
+        producer->proven = true;
+    } else if (status != HR_CANCELLED) {
+        crew_retire(&session->team, producer, status, err);
+        status = HR_WRONG;
+    }
+    pthread_mutex_unlock(&session->team.lock);
+    return status;
+}
+
+hr_status session_sample(hr_session *session, unit *producer, const hash_task *tasks,
+                         uint64_t count, const hr_cancel *cancel, uint64_t *picked, hr_error *err)
+{
+    const bool proven = session_has_proof(session, producer);
+    uint64_t index = 0;
+    *picked = count;
+    if (!producer->settings.has_checker || (proven && session->verify == HR_VERIFY_OFF) ||
+        !checkers_pick_sample(&session->judges, count, !proven, &index))
+        return HR_OK;
+    const double start = clock_seconds();
+    bool verified = false;
+    const hr_status status =
+        session_check(session, producer, &tasks[index], 1, cancel, &verified, err);
+    checkers_charge_sample(&session->judges, clock_seconds() - start);
+    if (verified)
+        *picked = index;
+    return status;
+}
