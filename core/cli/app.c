@@ -1,0 +1,110 @@
+/* Opening the engine and a session as the flags and the environment ask. */
+#include "cli/app.h"
+
+#include "base/error.h"
+#include "cli/console.h"
+
+#include <libgen.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* As the XDG specification has it: a relative path counts as unset. */
+static const char *user_path(arena *pool, const char *variable, const char *in_home,
+                             const char *name)
+{
+    const char *base = getenv(variable);
+    const char *home = getenv("HOME");
+    if (base && base[0] == '/')
+        return arena_printf(pool, "%s/%s", base, name);
+    return home && home[0] == '/' ? arena_printf(pool, "%s/%s/%s", home, in_home, name) : NULL;
+}
+
+static const char *find_config(arena *pool)
+{
+    const char *path = user_path(pool, "XDG_CONFIG_HOME", ".config", "hashrack/hashers.ini");
+    if (path && access(path, F_OK) == 0)
+        return path;
+    char program[PATH_MAX];
+    if (!realpath("/proc/self/exe", program))
+        return NULL;
+    path = arena_printf(pool, "%s/" HASHRACK_CONFIG_FROM_BIN, dirname(program));
+    return path && access(path, F_OK) == 0 ? path : NULL;
+}
+
+/* The flags' directories, then those of HASHRACK_PLUGIN_PATH. */
+static const char **find_plugin_dirs(options *given)
+{
+    const word search_path = word_of(getenv("HASHRACK_PLUGIN_PATH"));
+    size_t count = 0;
+    while (given->plugin_dirs[count])
+        count++;
+    const char **all = arena_alloc(&given->pool, count + search_path.length + 1, sizeof *all);
+    char *rest = arena_printf(&given->pool, "%s", search_path.start);
+    if (!all || !rest)
+        return NULL;
+    memcpy(all, given->plugin_dirs, count * sizeof *all);
+    /* An empty entry does not mean the current directory. */
+    for (const char *entry; (entry = strsep(&rest, ":"));) {
+        if (entry[0] && access(entry, F_OK) == 0)
+            all[count++] = entry;
+        else if (entry[0])
+            console_say(HR_LOG_WARNING, "HASHRACK_PLUGIN_PATH: there is no directory %s", entry);
+    }
+    return all;
+}
+
+static hr_status read_session_flags(app *self, hr_error *err)
+{
+    const char *verify = self->given.values[FLAG_VERIFY];
+    const int32_t index = word_index(word_of(verify), "off,hits,all");
+    if (verify && index < 0)
+        return FAIL(err, HR_BAD_INPUT, "--verify: '%s' is not one of all, hits, off", verify);
+    self->verify = verify ? (uint32_t)(HR_VERIFY_OFF + index) : HR_VERIFY_DEFAULT;
+    uint64_t threads = 0;
+    const hr_status status = options_number(&self->given, FLAG_THREADS, 1, 1024, &threads, err);
+    self->threads = (uint32_t)threads;
+    return status;
+}
+
+hr_status app_open_engine(app *self, hr_error *err)
+{
+    options *given = &self->given;
+    const char *config = given->values[FLAG_CONFIG];
+    const hr_engine_settings settings = {
+        .size = sizeof settings,
+        .bundled_plugins = true,
+        .plugin_dirs = find_plugin_dirs(given),
+        .config_path = config ? config : find_config(&given->pool),
+        .overrides = given->overrides,
+        .cache_dir = user_path(&given->pool, "XDG_CACHE_HOME", ".cache", "hashrack"),
+        .on_log = console_on_log,
+        .on_stage = console_on_stage};
+    if (!settings.plugin_dirs)
+        return FAIL_NO_MEMORY(err, "the arguments");
+    console_say(HR_LOG_DEBUG, "configuration: %s",
+                settings.config_path ? settings.config_path : "none");
+    const hr_status status = read_session_flags(self, err);
+    return status == HR_OK ? hr_engine_open(&settings, &self->engine, err) : status;
+}
+
+hr_selection app_selection(const app *self)
+{
+    const char *const *values = self->given.values;
+    return (hr_selection){sizeof(hr_selection), values[FLAG_ALGORITHM], values[FLAG_HASHER],
+                          values[FLAG_DEVICE]};
+}
+
+hr_status app_open_session(app *self, const hr_selection *selection, hr_error *err)
+{
+    const hr_session_settings settings = {.size = sizeof settings,
+                                          .threads = self->threads,
+                                          .verify = self->verify,
+                                          .selection = selection,
+                                          .cancel = self->cancel};
+    console_on_stage(NULL, "starting devices", 0, 0);
+    const hr_status status = hr_session_open(self->engine, &settings, &self->session, err);
+    console_end_progress();
+    return status;
+}

@@ -1,0 +1,41 @@
+/* What the commands share. */
+#ifndef HASHRACK_CLI_APP_H
+#define HASHRACK_CLI_APP_H
+
+#include "cli/options.h"
+
+#include <jansson.h>
+
+typedef struct app {
+    options given;
+    hr_cancel *cancel;
+    hr_engine *engine;
+    hr_session *session; /* closed when the command ends */
+    uint32_t threads;
+    uint32_t verify;
+} app;
+
+/* Finds the configuration, the plugins and the cache, and opens the engine. */
+hr_status app_open_engine(app *self, hr_error *err);
+
+hr_selection app_selection(const app *self);
+hr_status app_open_session(app *self, const hr_selection *selection, hr_error *err);
+
+/* Prints a document, and releases it. NULL stands for a lack of memory. */
+hr_status print_json(json_t *document, hr_error *err);
+
+/* One input's outputs in hex, with `separator` between them and a terminator after. `text` has
+ * room for outputs_text_size. Returns the terminator's address. */
+char *format_outputs(const hr_shape *shape, const uint8_t *outputs, const char *separator,
+                     char *text);
+size_t outputs_text_size(const hr_shape *shape);
+
+/* For outputs in a JSON array. */
+#define JSON_SEPARATOR "\", \""
+
+hr_status command_list(app *self, hr_error *err);
+hr_status command_hash(app *self, hr_error *err);
+hr_status command_search(app *self, hr_error *err);
+hr_status command_bench(app *self, hr_error *err);
+
+#endif

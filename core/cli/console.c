@@ -1,0 +1,222 @@
+/* Standard error: messages, and on a terminal a line of progress. */
+#include "cli/console.h"
+
+#include "base/error.h"
+#include "base/text.h"
+#include "base/thread.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+static struct {
+    pthread_mutex_t lock;
+    uint32_t log_level;
+    bool shows_progress;
+    bool uses_color;
+    bool shares_terminal; /* with standard output */
+    bool line_is_drawn;
+
+    const char *things; /* NULL when nothing is being counted */
+    double began_at;
+    uint64_t done;
+    double fraction;
+    char stage[HR_TEXT_SIZE + 8]; /* what a plugin is busy with, until the count next moves */
+} console = {.lock = PTHREAD_MUTEX_INITIALIZER, .log_level = HR_LOG_INFO};
+
+void console_open(uint32_t log_level, bool allow_color)
+{
+    const bool terminal = isatty(STDERR_FILENO) && !word_is(word_of(getenv("TERM")), "dumb");
+    console.log_level = log_level;
+    console.shows_progress = terminal && log_level >= HR_LOG_INFO;
+    console.uses_color = terminal && allow_color && !word_of(getenv("NO_COLOR")).length;
+    console.shares_terminal = terminal && isatty(STDOUT_FILENO);
+    console.began_at = clock_seconds();
+}
+
+static void erase_line(void)
+{
+    if (console.line_is_drawn)
+        fputs("\r\033[K", stderr);
+    console.line_is_drawn = false;
+}
+
+void console_on_log(void *context, uint32_t level, const char *text)
+{
+    (void)context;
+    static const char *const labels[2][HR_LOG_DEBUG + 1] = {
+        {"error: ", "warning: ", "", ""},
+        {"\033[1;31merror:\033[0m ", "\033[1;33mwarning:\033[0m ", "", ""}};
+    if (level > console.log_level)
+        return;
+    pthread_mutex_lock(&console.lock);
+    erase_line();
+    /* Further lines are indented, so that a plugin's text cannot pass for a message of ours. */
+    for (const char *line = text; *line;) {
+        const size_t length = strcspn(line, "\n");
+        fprintf(stderr, "%s%s%.*s\n", line == text ? "hashrack: " : "    ",
+                line == text ? labels[console.uses_color][level] : "", (int)length, line);
+        line += length + (line[length] == '\n');
+    }
+    pthread_mutex_unlock(&console.lock);
+}
+
+void console_say(uint32_t level, const char *format, ...)
+{
+    char text[sizeof(hr_error) + HR_TEXT_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    text_clean_lines(text);
+    console_on_log(NULL, level, text);
+}
+
+void console_begin_progress(const char *things)
+{
+    pthread_mutex_lock(&console.lock);
+    erase_line();
+    console.things = things;
+    console.began_at = clock_seconds();
+    console.done = 0;
+    console.fraction = 0;
+    console.stage[0] = '\0';
+    pthread_mutex_unlock(&console.lock);
+}
+
+void console_end_progress(void)
+{
+    console_begin_progress(NULL);
+}
+
+void console_progress(uint64_t done, double fraction)
+{
+    pthread_mutex_lock(&console.lock);
+    console.done = done;
+    console.fraction = fraction;
+    console.stage[0] = '\0';
+    pthread_mutex_unlock(&console.lock);
+}
+
+void console_on_stage(void *context, const char *stage, uint64_t done, uint64_t total)
+{
+    (void)context;
+    pthread_mutex_lock(&console.lock);
+    if (total)
+        snprintf(console.stage, sizeof console.stage, "%s, %.0f%%", stage,
+                 100 * (double)done / (double)total);
+    else
+        snprintf(console.stage, sizeof console.stage, "%s", stage);
+    pthread_mutex_unlock(&console.lock);
+}
+
+const char *format_rate(double rate, char *text)
+{
+    static const char *const prefixes[] = {"", "k", "M", "G", "T"};
+    size_t step = 0;
+    for (; rate >= 999.5 && step < 4; step++)
+        rate /= 1000;
+    snprintf(text, RATE_SIZE, "%.3g %s", rate, prefixes[step]);
+    return text;
+}
+
+static void describe_progress(double elapsed, char *line, size_t size)
+{
+    char rate[RATE_SIZE];
+    const int length = snprintf(line, size, "%" PRIu64 " %s, %sH/s", console.done, console.things,
+                                format_rate((double)console.done / elapsed, rate));
+    if (console.fraction <= 0 || console.fraction > 1)
+        return;
+    static const struct {
+        double seconds;
+        const char *name;
+    } units[] = {{31557600, "years"}, {86400, "days"}, {3600, "h"}, {60, "min"}, {1, "s"}};
+    const double left = elapsed / console.fraction - elapsed;
+    size_t unit = 0;
+    while (units[unit].seconds > 1 && left < 2 * units[unit].seconds)
+        unit++;
+    snprintf(line + length, size - (size_t)length, ", %.1f%%, %.0f %s left", 100 * console.fraction,
+             left / units[unit].seconds, units[unit].name);
+}
+
+void console_tick(void)
+{
+    pthread_mutex_lock(&console.lock);
+    const double elapsed = clock_seconds() - console.began_at;
+    if (console.shows_progress && elapsed >= 1 && (console.things || console.stage[0])) {
+        char line[sizeof console.stage];
+        if (console.stage[0])
+            memcpy(line, console.stage, sizeof line);
+        else
+            describe_progress(elapsed, line, sizeof line);
+        /* A line that wraps cannot be erased. */
+        struct winsize window = {0};
+        ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
+        if (window.ws_col && window.ws_col <= sizeof line)
+            line[window.ws_col - 1] = '\0';
+        text_clean_line(line);
+        fprintf(stderr, "\r%s\033[K", line);
+        console.line_is_drawn = true;
+    }
+    pthread_mutex_unlock(&console.lock);
+}
+
+static hr_status refuse_output(int code, hr_error *err)
+{
+    return FAIL(err, HR_FAILED, "cannot write to standard output: %s",
+                code == EBADF ? "it is closed" : strerror(code));
+}
+
+static hr_status write_all(const char *text, size_t size, hr_error *err)
+{
+    while (size) {
+        const ssize_t written = write(STDOUT_FILENO, text, size);
+        if (written < 0 && errno == EAGAIN)
+            poll(&(struct pollfd){.fd = STDOUT_FILENO, .events = POLLOUT}, 1, -1);
+        else if (written < 0 && errno != EINTR)
+            return refuse_output(errno, err);
+        text += written > 0 ? written : 0;
+        size -= written > 0 ? (size_t)written : 0;
+    }
+    return HR_OK;
+}
+
+hr_status console_write(const char *text, size_t size, hr_error *err)
+{
+    if (!console.shares_terminal)
+        return write_all(text, size, err);
+    pthread_mutex_lock(&console.lock);
+    erase_line();
+    const hr_status status = write_all(text, size, err);
+    pthread_mutex_unlock(&console.lock);
+    return status;
+}
+
+hr_status console_print(hr_error *err, const char *format, ...)
+{
+    char *text = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    const int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    if (length < 0)
+        return FAIL_NO_MEMORY(err, "the output");
+    const hr_status status = console_write(text, (size_t)length, err);
+    free(text);
+    return status;
+}
+
+hr_status console_check_output(hr_error *err)
+{
+    const int mode = fcntl(STDOUT_FILENO, F_GETFL);
+    if (mode < 0 || (mode & O_ACCMODE) == O_RDONLY)
+        return refuse_output(EBADF, err);
+    struct pollfd output = {.fd = STDOUT_FILENO};
+    return poll(&output, 1, 0) > 0 && (output.revents & POLLERR) ? refuse_output(EPIPE, err)
+                                                                 : HR_OK;
+}

@@ -1,0 +1,35 @@
+/* Standard error: messages, and on a terminal a line of progress. Thread-safe. */
+#ifndef HASHRACK_CLI_CONSOLE_H
+#define HASHRACK_CLI_CONSOLE_H
+
+#include <hashrack/hashrack.h>
+
+void console_open(uint32_t log_level, bool allow_color);
+
+__attribute__((format(printf, 2, 3))) void console_say(uint32_t level, const char *format, ...);
+
+/* Starts counting `things`. `fraction` is how much of the whole is done, or 0 if unknown. */
+void console_begin_progress(const char *things);
+void console_progress(uint64_t done, double fraction);
+void console_end_progress(void);
+
+/* For hr_engine_settings. */
+void console_on_log(void *context, uint32_t level, const char *text);
+void console_on_stage(void *context, const char *stage, uint64_t done, uint64_t total);
+
+/* Redraws the progress. */
+void console_tick(void);
+
+/* Writes results to standard output at once, clear of the progress line. */
+hr_status console_write(const char *text, size_t size, hr_error *err);
+__attribute__((format(printf, 2, 3))) hr_status console_print(hr_error *err, const char *format,
+                                                              ...);
+
+/* Whether standard output is open and has a reader, without writing to it. */
+hr_status console_check_output(hr_error *err);
+
+/* Such as "1.25 M", in a buffer of RATE_SIZE. */
+#define RATE_SIZE 16
+const char *format_rate(double rate, char *text);
+
+#endif

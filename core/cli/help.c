@@ -1,0 +1,64 @@
+/* What --help prints. */
+#include "cli/options.h"
+
+static const struct {
+    const char *usage;
+    const char *summary;
+    const char *details;
+    const char *examples;
+} commands[COMMAND_NONE] = {
+    {"list [-a ALGO] [--json]", "Show the hashers, their algorithms, options and devices.",
+     "With -a, show which would be chosen on each device, and why.",
+     "  hashrack list\n"
+     "  hashrack list -a argon2/chukwa\n"},
+    {"hash -a ALGO [--key HEX] [--keep-going] [FILE]", "Print a digest for each line of input.",
+     "Reads lines of INPUT_HEX [KEY_HEX] from FILE or standard input. '-' is an empty field.",
+     "  echo 616263 | hashrack hash -a blake2b/sia\n"
+     "  echo 70617373 736f6d6573616c74 | hashrack hash -a argon2id:m=4096,t=2,p=1\n"},
+    {"search -a ALGO --blob HEX (--difficulty D | --target HEX) [OPTIONS]",
+     "Find the nonces whose digest meets a target.",
+     "Prints NONCE DIGEST for every hit, in ascending order.",
+     "  hashrack search -a argon2/chukwa --blob $(printf %0152d 0) --difficulty 1000 --first\n"
+     "  hashrack search -a blake2b/sia --blob $(printf %0160d 0) --difficulty 50000 \\\n"
+     "      --count 1000000 --shard 2/4\n"},
+    {"bench [-a ALGO] [--seconds S] [--json]", "Measure hashes a second.",
+     "Times real searches, with hits verified. Without -H, each hasher has a turn.",
+     "  hashrack bench -a argon2/chukwa --seconds 2\n"
+     "  hashrack bench -a argon2/wrkz -H opencl-argon2 --set opencl-argon2.intensity=20\n"}};
+
+static void print_flags(FILE *out, command_id command, flag_id first, flag_id end)
+{
+    for (const flag *next = flags + first; next < flags + end; next++) {
+        if (!(next->commands >> command & 1))
+            continue;
+        int width = next->letter ? fprintf(out, "  -%c, ", next->letter) : fprintf(out, "      ");
+        width += fprintf(out, "--%s %s", next->name, next->argument ? next->argument : "");
+        fprintf(out, "%*s%s\n", 34 - width, "", next->summary);
+    }
+}
+
+void help_print(FILE *out, command_id command)
+{
+    if (command == COMMAND_NONE) {
+        fputs("Usage: hashrack COMMAND [OPTIONS]\n\n"
+              "Run proof-of-work hashes on GPUs and CPUs, through plugins.\n\nCommands:\n",
+              out);
+        size_t index = 0;
+        FOR_EACH_WORD (name, COMMAND_NAMES)
+            fprintf(out, "  %-8.*s%s\n", WORD_ARGS(name), commands[index++].summary);
+    } else {
+        fprintf(out, "Usage: hashrack %s\n\n%s\n%s\n\nOptions:\n", commands[command].usage,
+                commands[command].summary, commands[command].details);
+        print_flags(out, command, FLAG_ALGORITHM, FLAG_HASHER);
+    }
+    fputs("\nWith every command:\n", out);
+    print_flags(out, command, FLAG_HASHER, FLAG_TOTAL);
+    fprintf(out, "\nExamples:\n%s",
+            command != COMMAND_NONE ? commands[command].examples
+                                    : "  hashrack list\n"
+                                      "  echo 616263 | hashrack hash -a blake2b/sia\n"
+                                      "  hashrack bench -a argon2/chukwa --seconds 2\n"
+                                      "  hashrack search --help\n");
+    fputs("\nExit status: 0 done, 1 failed while running, 2 bad usage, configuration or input.\n",
+          out);
+}

@@ -1,0 +1,172 @@
+/* hashrack list */
+#include "base/error.h"
+#include "base/numbers.h"
+#include "cli/app.h"
+#include "cli/console.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+static const char *const device_types[] = {"", "cpu", "gpu", "accelerator"};
+static const char *const option_types[] = {"", "integer", "boolean", "choice", "bytes"};
+
+/* Visits a plan's candidates for one hasher. */
+static const hr_candidate *next_of(const hr_plan *plan, const hr_hasher_info *hasher, size_t *index)
+{
+    const hr_candidate *option = NULL;
+    while ((option = hr_plan_candidate(plan, (*index)++)) && option->hasher != hasher)
+        continue;
+    return option;
+}
+
+static json_t *number_json(uint64_t number)
+{
+    return number <= INT64_MAX ? json_integer((json_int_t)number) : json_real((double)number);
+}
+
+static json_t *option_json(const hr_option *option)
+{
+    json_t *item =
+        json_pack("{ss ss ss ss sb}", "name", option->name, "type", option_types[option->type],
+                  "default", option->default_value, "summary", option->summary, "tunable",
+                  (option->flags & HR_OPTION_TUNABLE) != 0);
+    if (option->type == HR_TYPE_CHOICE) {
+        json_t *choices = json_array();
+        FOR_EACH_WORD (choice, option->choices)
+            json_array_append_new(choices, json_stringn(choice.start, choice.length));
+        json_object_set_new(item, "choices", choices);
+    } else if (option->type != HR_TYPE_BOOLEAN) {
+        json_object_set_new(item, "min", number_json(option->min));
+        json_object_set_new(item, "max", number_json(option->max));
+    }
+    return item;
+}
+
+static json_t *device_json(const hr_candidate *option)
+{
+    const hr_device *device = option->device;
+    return json_pack("{ss ss ss so ss sb ss}", "id", option->device_id, "name", device->name,
+                     "type", device_types[device->type], "memory_bytes",
+                     number_json(device->memory_bytes), "driver", device->driver, "chosen",
+                     option->chosen, "reason", option->reason);
+}
+
+static json_t *hasher_json(const hr_plan *plan, const hr_hasher_info *hasher)
+{
+    const hr_hasher *declared = hasher->declared;
+    json_t *algorithms = json_array();
+    for (uint32_t i = 0; i < declared->algorithms.count; i++)
+        json_array_append_new(algorithms,
+                              json_string(HR_AT(hr_algorithm, declared->algorithms, i)->name));
+    json_t *settings = json_array();
+    for (uint32_t i = 0; i < declared->options.count; i++)
+        json_array_append_new(settings, option_json(HR_AT(hr_option, declared->options, i)));
+    json_t *devices = json_array();
+    const char *unavailable = NULL;
+    size_t index = 0;
+    for (const hr_candidate *option; (option = next_of(plan, hasher, &index));) {
+        if (option->device)
+            json_array_append_new(devices, device_json(option));
+        else
+            unavailable = option->reason;
+    }
+    return json_pack("{ss ss ss ss sb so so so ss*}", "name", declared->name, "version",
+                     declared->version, "summary", declared->summary, "path", hasher->path,
+                     "reference", hasher->is_reference, "algorithms", algorithms, "options",
+                     settings, "devices", devices, "unavailable", unavailable);
+}
+
+static hr_status list_json(const hr_engine *engine, const hr_plan *plan, hr_error *err)
+{
+    json_t *hashers = json_array();
+    const hr_hasher_info *hasher = NULL;
+    for (size_t i = 0; (hasher = hr_engine_hasher(engine, i)); i++)
+        if (next_of(plan, hasher, &(size_t){0}))
+            json_array_append_new(hashers, hasher_json(plan, hasher));
+    json_t *refused = json_array();
+    const hr_refusal *refusal = NULL;
+    for (size_t i = 0; (refusal = hr_engine_refusal(engine, i)); i++)
+        json_array_append_new(
+            refused, json_pack("{ss ss}", "path", refusal->path, "reason", refusal->reason));
+    return print_json(json_pack("{so so}", "hashers", hashers, "refused", refused), err);
+}
+
+static void print_options(FILE *out, const char *label, hr_array settings)
+{
+    for (uint32_t i = 0; i < settings.count; i++) {
+        const hr_option *option = HR_AT(hr_option, settings, i);
+        fprintf(out, "  %-10s %s = %s: %s\n", label, option->name,
+                option->default_value[0] ? option->default_value : "-", option->summary);
+    }
+}
+
+static void print_candidate(FILE *out, const hr_candidate *option)
+{
+    const hr_device *device = option->device;
+    if (!device) {
+        hr_error reason;
+        error_set(&reason, "%s", option->reason);
+        fprintf(out, "  no device: %s\n", reason.message);
+        return;
+    }
+    fprintf(out, "  device     %s: %s (%s, %" PRIu64 " MiB)\n", option->device_id, device->name,
+            device_types[device->type], device->memory_bytes / MIB);
+    if (option->algorithm || !option->chosen)
+        fprintf(out, "             %s: %s\n", option->chosen ? "chosen" : "not chosen",
+                option->reason);
+}
+
+static void print_hasher(FILE *out, const hr_plan *plan, const hr_hasher_info *hasher)
+{
+    const hr_hasher *declared = hasher->declared;
+    size_t index = 0;
+    const hr_candidate *option = next_of(plan, hasher, &index);
+    if (!option)
+        return;
+    fprintf(out, "%s %s: %s\n  path       %s\n", declared->name, declared->version,
+            declared->summary, hasher->path);
+    for (uint32_t i = 0; i < declared->algorithms.count; i++) {
+        const hr_algorithm *algorithm = HR_AT(hr_algorithm, declared->algorithms, i);
+        if (!option->algorithm || option->algorithm == algorithm)
+            fprintf(out, "  algorithm  %-16s %s\n", algorithm->name, algorithm->summary);
+    }
+    if (option->algorithm)
+        print_options(out, "parameter", option->algorithm->parameters);
+    print_options(out, "option", declared->options);
+    for (; option; option = next_of(plan, hasher, &index))
+        print_candidate(out, option);
+    fputc('\n', out);
+}
+
+static hr_status list_text(const hr_engine *engine, const hr_plan *plan, hr_error *err)
+{
+    char *text = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&text, &size);
+    if (!out)
+        return FAIL_NO_MEMORY(err, "the output");
+    const hr_hasher_info *hasher = NULL;
+    for (size_t i = 0; (hasher = hr_engine_hasher(engine, i)); i++)
+        print_hasher(out, plan, hasher);
+    if (!hr_engine_hasher(engine, 0))
+        fputs("No plugin was found.\n", out);
+    const hr_refusal *refusal = NULL;
+    for (size_t i = 0; (refusal = hr_engine_refusal(engine, i)); i++)
+        fprintf(out, "refused %s: %s\n", refusal->path, refusal->reason);
+    const hr_status status =
+        fclose(out) == 0 ? console_write(text, size, err) : FAIL_NO_MEMORY(err, "the output");
+    free(text);
+    return status;
+}
+
+hr_status command_list(app *self, hr_error *err)
+{
+    const hr_selection selection = app_selection(self);
+    hr_plan *plan = NULL;
+    hr_status status = hr_plan_open(self->engine, &selection, &plan, err);
+    if (status == HR_OK)
+        status = self->given.values[FLAG_JSON] ? list_json(self->engine, plan, err)
+                                               : list_text(self->engine, plan, err);
+    hr_plan_close(plan);
+    return status;
+}

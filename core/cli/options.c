@@ -1,0 +1,176 @@
+/* The command line's grammar. */
+#include "cli/options.h"
+
+#include "base/error.h"
+
+#include <getopt.h>
+#include <string.h>
+
+enum {
+    LIST = 1 << COMMAND_LIST,
+    HASH = 1 << COMMAND_HASH,
+    SEARCH = 1 << COMMAND_SEARCH,
+    BENCH = 1 << COMMAND_BENCH,
+    ALL = (2 << COMMAND_NONE) - 1,
+    LONG_FLAG = 256, /* getopt's value for the first */
+    OPERAND = 1
+};
+
+/* clang-format off */
+const flag flags[FLAG_TOTAL] = {
+    {"algorithm", 'a', ALL, "ALGO", "a name, then any parameters: argon2id:m=4096,t=2"},
+    {"blob", 0, SEARCH, "HEX", "the input, with anything in its nonce field"},
+    {"key", 0, HASH | SEARCH, "HEX", "the key or salt, if the algorithm takes one"},
+    {"difficulty", 0, SEARCH, "D", "a hit is at or below floor((2^256 - 1) / D)"},
+    {"target", 0, SEARCH, "HEX", "or at or below this: 64 digits, most significant first"},
+    {"nonce", 0, SEARCH, "OFFSET:WIDTH[:be]", "where the nonce lies, in bytes"},
+    {"start", 0, SEARCH, "N", "the first nonce (0)"},
+    {"count", 0, SEARCH, "N", "the length of the range (to the end of the field)"},
+    {"stride", 0, SEARCH, "N", "try only multiples of N"},
+    {"shard", 0, SEARCH, "K/N", "take the Kth of N equal parts of the range, from 1"},
+    {"first", 0, SEARCH, NULL, "stop at the lowest hit"},
+    {"keep-going", 0, HASH, NULL, "answer every line, a bad one with 'error' and the cause"},
+    {"seconds", 0, BENCH, "S", "how long to time each (5)"},
+    {"json", 0, ALL, NULL, "print JSON"},
+    {"hasher", 'H', ALL, "NAME[,NAME]", "use these hashers (the best on each device)"},
+    {"device", 'd', ALL, "ID[,ID]", "use these devices: cpu, gpu, ids or parts of names"},
+    {"threads", 't', ALL, "N", "threads that compute (every usable core)"},
+    {"config", 'c', ALL, "FILE", "read this hashers.ini"},
+    {"set", 0, ALL, "HASHER.OPTION=VALUE", "override a setting"},
+    {"plugin-dir", 0, ALL, "DIR", "look here first for plugins"},
+    {"verify", 0, ALL, "all|hits|off", "what another hasher recomputes (hits)"},
+    {"in-process", 0, ALL, NULL, "run plugins in this process"},
+    {"quiet", 'q', ALL, NULL, "show only warnings and errors"},
+    {"verbose", 'v', ALL, NULL, "show what is chosen and refused"},
+    {"no-color", 0, ALL, NULL, "use no colour"},
+    {"help", 'h', ALL, NULL, "show help"},
+    {"version", 0, ALL, NULL, "show the version"}};
+/* clang-format on */
+
+static void append(const char **list, const char *value)
+{
+    while (*list)
+        list++;
+    *list = value;
+}
+
+static hr_status take_flag(options *out, flag_id id, const char *value, hr_error *err)
+{
+    if (id == FLAG_SET)
+        append(out->overrides, value);
+    if (id == FLAG_PLUGIN_DIR)
+        append(out->plugin_dirs, value);
+    if ((id == FLAG_HASHER || id == FLAG_DEVICE) && out->values[id])
+        value = arena_printf(&out->pool, "%s,%s", out->values[id], value);
+    out->values[id] = value;
+    return value ? HR_OK : FAIL_NO_MEMORY(err, "the arguments");
+}
+
+static hr_status take_operand(options *out, const char *text, hr_error *err)
+{
+    const int32_t index = word_index(word_of(text), COMMAND_NAMES);
+    if (out->command == COMMAND_NONE && strcmp(text, "help") == 0)
+        out->values[FLAG_HELP] = "";
+    else if (out->command == COMMAND_NONE && index < 0)
+        return FAIL(err, HR_BAD_INPUT, "unknown command '%s'; there are " COMMAND_NAMES, text);
+    else if (out->command == COMMAND_NONE)
+        out->command = (command_id)index;
+    else if (out->command == COMMAND_HASH && !out->file)
+        out->file = text;
+    else
+        return FAIL(err, HR_BAD_INPUT, "unexpected argument '%s'", text);
+    return HR_OK;
+}
+
+static flag_id find_flag(int code)
+{
+    flag_id id = 0;
+    while (id < FLAG_TOTAL && code != LONG_FLAG + (int)id && (!code || code != flags[id].letter))
+        id++;
+    return id;
+}
+
+static hr_status take(options *out, int code, const char *text, hr_error *err)
+{
+    if (code == OPERAND)
+        return take_operand(out, optarg, err);
+    const flag_id id = find_flag(code == ':' || code == '?' ? optopt : code);
+    const int length = (int)strcspn(text, "=");
+    /* An abbreviation would stop working once a later flag begins the same way. */
+    const bool abbreviated =
+        id < FLAG_TOTAL && text[1] == '-' && (size_t)length != strlen(flags[id].name) + 2 &&
+        !(id == FLAG_ALGORITHM && word_is((word){text, (size_t)length}, "--algo"));
+    if (id == FLAG_TOTAL || abbreviated)
+        return FAIL(err, HR_BAD_INPUT, "unknown option '%.*s'; see hashrack --help", length, text);
+    if (code == ':')
+        return FAIL(err, HR_BAD_INPUT, "%s needs %s", text, flags[id].argument);
+    if (code == '?')
+        return FAIL(err, HR_BAD_INPUT, "--%s takes no value", flags[id].name);
+    return take_flag(out, id, flags[id].argument ? optarg : "", err);
+}
+
+hr_status options_parse(int argc, char **argv, options *out, hr_error *err)
+{
+    *out = (options){.command = COMMAND_NONE};
+    out->overrides = arena_alloc(&out->pool, (size_t)argc + 1, sizeof(char *));
+    out->plugin_dirs = arena_alloc(&out->pool, (size_t)argc + 1, sizeof(char *));
+    if (!out->overrides || !out->plugin_dirs)
+        return FAIL_NO_MEMORY(err, "the arguments");
+    struct option long_flags[FLAG_TOTAL + 1] = {0};
+    char letters[2 * FLAG_TOTAL + 3] = "-:";
+    for (size_t id = 0, end = strlen(letters); id < FLAG_TOTAL; id++) {
+        long_flags[id] =
+            (struct option){flags[id].name, flags[id].argument != NULL, NULL, LONG_FLAG + (int)id};
+        if (flags[id].letter)
+            letters[end++] = flags[id].letter;
+        if (flags[id].letter && flags[id].argument)
+            letters[end++] = ':';
+    }
+
+    hr_status status = HR_OK;
+    while (status == HR_OK && optind < argc) {
+        const char *text = argv[optind];
+        const int code = getopt_long(argc, argv, letters, long_flags, NULL);
+        if (code == -1)
+            break;
+        status = take(out, code, text, err);
+    }
+    while (status == HR_OK && optind < argc)
+        status = take_operand(out, argv[optind++], err);
+    for (flag_id id = 0; status == HR_OK && out->command != COMMAND_NONE && id < FLAG_TOTAL; id++)
+        if (out->values[id] && !(flags[id].commands >> out->command & 1))
+            status = FAIL(err, HR_BAD_INPUT, "--%s does not go with this command", flags[id].name);
+    return status;
+}
+
+hr_status options_number(const options *given, flag_id id, uint64_t min, uint64_t max,
+                         uint64_t *number, hr_error *err)
+{
+    if (!given->values[id] ||
+        word_to_number(word_trim(word_of(given->values[id])), min, max, number, err) == HR_OK)
+        return HR_OK;
+    error_prefix(err, "--%s", flags[id].name);
+    return HR_BAD_INPUT;
+}
+
+hr_status options_bytes(options *given, flag_id id, hr_bytes *bytes, hr_error *err)
+{
+    if (!given->values[id])
+        return HR_OK;
+    const word text = word_trim(word_of(given->values[id]));
+    uint8_t *data = arena_alloc(&given->pool, text.length / 2, 1);
+    size_t size = 0;
+    const hr_status status =
+        data ? word_to_bytes(text, data, &size, err) : FAIL_NO_MEMORY(err, "its value");
+    if (status != HR_OK)
+        error_prefix(err, "--%s", flags[id].name);
+    *bytes = (hr_bytes){data, size};
+    return status;
+}
+
+hr_status options_require(const options *given, flag_id id, hr_error *err)
+{
+    return given->values[id] ? HR_OK
+                             : FAIL(err, HR_BAD_INPUT, "this command needs --%s %s", flags[id].name,
+                                    flags[id].argument);
+}

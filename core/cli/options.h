@@ -1,0 +1,82 @@
+/* The command line's grammar. */
+#ifndef HASHRACK_CLI_OPTIONS_H
+#define HASHRACK_CLI_OPTIONS_H
+
+#include "base/arena.h"
+#include "base/text.h"
+
+typedef enum command_id {
+    COMMAND_LIST,
+    COMMAND_HASH,
+    COMMAND_SEARCH,
+    COMMAND_BENCH,
+    COMMAND_NONE
+} command_id;
+
+#define COMMAND_NAMES "list, hash, search, bench"
+
+typedef enum flag_id {
+    FLAG_ALGORITHM,
+    FLAG_BLOB,
+    FLAG_KEY,
+    FLAG_DIFFICULTY,
+    FLAG_TARGET,
+    FLAG_NONCE,
+    FLAG_START,
+    FLAG_COUNT,
+    FLAG_STRIDE,
+    FLAG_SHARD,
+    FLAG_FIRST,
+    FLAG_KEEP_GOING,
+    FLAG_SECONDS,
+    FLAG_JSON,
+    /* Those from here on go with every command. */
+    FLAG_HASHER,
+    FLAG_DEVICE,
+    FLAG_THREADS,
+    FLAG_CONFIG,
+    FLAG_SET,
+    FLAG_PLUGIN_DIR,
+    FLAG_VERIFY,
+    FLAG_IN_PROCESS,
+    FLAG_QUIET,
+    FLAG_VERBOSE,
+    FLAG_NO_COLOR,
+    FLAG_HELP,
+    FLAG_VERSION,
+    FLAG_TOTAL
+} flag_id;
+
+typedef struct flag {
+    const char *name;
+    char letter;       /* or 0 */
+    uint32_t commands; /* a bit for each that takes it */
+    const char *argument;
+    const char *summary;
+} flag;
+
+extern const flag flags[FLAG_TOTAL];
+
+typedef struct options {
+    arena pool;
+    command_id command;
+    const char *values[FLAG_TOTAL]; /* NULL if absent, and "" for a flag without an argument */
+    const char *file;
+    const char **overrides; /* these two end with NULL */
+    const char **plugin_dirs;
+} options;
+
+/* Free the pool even after a failure. */
+hr_status options_parse(int argc, char **argv, options *out, hr_error *err);
+
+/* These leave the result alone if the flag is absent. Bytes live in the pool. */
+hr_status options_number(const options *given, flag_id id, uint64_t min, uint64_t max,
+                         uint64_t *number, hr_error *err);
+hr_status options_bytes(options *given, flag_id id, hr_bytes *bytes, hr_error *err);
+
+hr_status options_require(const options *given, flag_id id, hr_error *err);
+
+/* Prints the help for a command, or for COMMAND_NONE the overview. */
+void help_print(FILE *out, command_id command);
+
+#endif

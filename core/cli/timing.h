@@ -1,0 +1,22 @@
+/* Timing real searches on one selection. */
+#ifndef HASHRACK_CLI_TIMING_H
+#define HASHRACK_CLI_TIMING_H
+
+#include "cli/app.h"
+
+#define MAX_TIMED_DEVICES 64
+
+typedef struct timing {
+    double setup_seconds;
+    double seconds;
+    uint64_t difficulty;
+    size_t device_count;
+    hr_device_report devices[MAX_TIMED_DEVICES]; /* with the counts of the timed part alone */
+} timing;
+
+/* Opens a session, warms it up, searches for about `seconds`, and closes it. It fails if a device
+ * does, or has implausibly few hits for its hashes. */
+hr_status time_selection(app *self, const hr_selection *selection, double seconds, timing *out,
+                         hr_error *err);
+
+#endif
