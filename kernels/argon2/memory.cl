@@ -1,0 +1,42 @@
+/* Where Argon2's blocks lie, and how a work-group holds one.
+ *
+ * Work-item t holds words c, c + 4, c + 8 and c + 12 of row t / 4, where c = t % 4: the four that
+ * the first G of a round mixes. In memory its first two are pair t of the block and its last two
+ * pair 32 + t, so that a work-group reads and writes whole cache lines. */
+
+#define BLOCK_BYTES (8 * ARGON2_BLOCK_WORDS)
+#define SLICES 4
+
+/* The place in a stored block of the specification's word number `word`. */
+uint word_place(const uint word)
+{
+    const uint holder = word / 16 * 4 + word % 4;
+    const uint held = word / 4 % 4;
+    return held / 2 * 64 + holder * 2 + held % 2;
+}
+
+ulong4 block_load(global const ulong *block)
+{
+    global const ulong2 *pairs = (global const ulong2 *)block + get_local_id(0);
+    return (ulong4)(pairs[0], pairs[ARGON2_GROUP_SIZE]);
+}
+
+void block_store(global ulong *block, const ulong4 words)
+{
+    global ulong2 *pairs = (global ulong2 *)block + get_local_id(0);
+    pairs[0] = words.lo;
+    pairs[ARGON2_GROUP_SIZE] = words.hi;
+}
+
+/* OPEN_HASH declares what BLOCK needs in order to find a block of one hash by its number, which is
+ * lane * lane_blocks + index. The split's items are hashes, unless one is larger than a buffer. */
+#if HASH_SPANS_BUFFERS
+#define OPEN_HASH(hash, blocks) const uint first_block = (hash) * (blocks)
+#define BLOCK(number) \
+    ((global ulong *)split_item(SPLIT_ARGUMENTS, first_block + (number), BLOCK_BYTES))
+#else
+#define OPEN_HASH(hash, blocks) \
+    global ulong *const hash_words = \
+        (global ulong *)split_item(SPLIT_ARGUMENTS, hash, (ulong)(blocks)*BLOCK_BYTES)
+#define BLOCK(number) (hash_words + (ulong)(number)*ARGON2_BLOCK_WORDS)
+#endif

@@ -1,0 +1,43 @@
+/* An open OpenCL device. */
+#include "opencl/context.h"
+
+hr_status ocl_context_open(const hr_call *call, const hr_open_request *request, ocl_context *out)
+{
+    const ocl_device *device = ocl_requested_device(call, request);
+    const uint64_t buffer_bytes = option_number(request, OCL_OPTION_BUFFER_MIB) * MIB;
+    *out = (ocl_context){
+        .device = device,
+        .max_buffer_bytes =
+            min_u64(device->max_buffer_bytes, buffer_bytes ? buffer_bytes : UINT64_MAX),
+        .intensity = (uint32_t)option_number(request, OCL_OPTION_INTENSITY),
+        .batch = (uint32_t)option_number(request, OCL_OPTION_BATCH),
+        .uses_ptx = device->takes_ptx && !option_number(request, OCL_OPTION_PORTABLE)};
+    /* Oclgrind corrupts its own tables when two threads call it. */
+    out->queues = device->is_simulator ? 1 : 2;
+    out->memory_bytes = device->declared.memory_bytes / 100 * out->intensity;
+    if (device->shares_host_memory)
+        out->memory_bytes = min_u64(out->memory_bytes, request->host_memory_bytes);
+
+    const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
+                                                (cl_context_properties)device->platform, 0};
+    cl_int code = CL_SUCCESS;
+    out->context = clCreateContext(properties, 1, &device->id, NULL, NULL, &code);
+    return ocl_check(call, code, "creating a context");
+}
+
+void ocl_context_close(ocl_context *opened)
+{
+    if (opened->context)
+        clReleaseContext(opened->context);
+}
+
+hr_status ocl_fit_batch(const hr_call *call, const ocl_context *opened, uint64_t most,
+                        uint64_t *count)
+{
+    if (opened->batch > most)
+        return HR_FAIL(call, HR_BAD_INPUT,
+                       "batch = %u cannot fit at intensity %u; the largest that can is %" PRIu64,
+                       opened->batch, opened->intensity, most);
+    *count = opened->batch ? opened->batch : max_u64(min_u64(*count, most), 1);
+    return HR_OK;
+}

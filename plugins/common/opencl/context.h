@@ -1,0 +1,51 @@
+/* An open OpenCL device, and the options that every OpenCL hasher has. */
+#ifndef HASHRACK_OPENCL_CONTEXT_H
+#define HASHRACK_OPENCL_CONTEXT_H
+
+#include "opencl/discovery.h"
+
+/* In the order of OCL_OPTIONS, which come first among a hasher's. */
+enum {
+    OCL_OPTION_INTENSITY,
+    OCL_OPTION_BATCH,
+    OCL_OPTION_BUFFER_MIB,
+    OCL_OPTION_PORTABLE,
+    OCL_OPTION_COUNT
+};
+
+/* clang-format off */
+#define OCL_OPTIONS \
+    {.size = sizeof(hr_option), .type = HR_TYPE_INTEGER, .flags = HR_OPTION_ZERO_DISABLES, \
+     .name = "intensity", .default_value = "50", .max = 100, .unit = "%", \
+     .summary = "percent of the device's memory, at most; 0 turns the device off"}, \
+    {.size = sizeof(hr_option), .type = HR_TYPE_INTEGER, .flags = HR_OPTION_TUNABLE, \
+     .name = "batch", .default_value = "0", .max = 1 << 24, \
+     .summary = "hashes in flight on each queue; 0 suits the device"}, \
+    {.size = sizeof(hr_option), .type = HR_TYPE_INTEGER, \
+     .name = "buffer_mib", .default_value = "0", .max = 1 << 24, .unit = "MiB", \
+     .summary = "the largest buffer, for a driver that overstates its limit; 0 believes it"}, \
+    {.size = sizeof(hr_option), .type = HR_TYPE_BOOLEAN, \
+     .name = "portable", .default_value = "no", \
+     .summary = "use no vendor's instructions"}
+/* clang-format on */
+
+typedef struct ocl_context {
+    const ocl_device *device;
+    cl_context context;
+    uint64_t memory_bytes; /* the most that may be allocated */
+    uint64_t max_buffer_bytes;
+    uint32_t queues; /* that keep the device busy */
+    uint32_t intensity;
+    uint32_t batch; /* 0 unless the user chose one */
+    bool uses_ptx;
+} ocl_context;
+
+/* Close it even after a failure. */
+hr_status ocl_context_open(const hr_call *call, const hr_open_request *request, ocl_context *out);
+void ocl_context_close(ocl_context *opened);
+
+/* Turns the `count` that suits the device into the batch to use, given the `most` that fit. */
+hr_status ocl_fit_batch(const hr_call *call, const ocl_context *opened, uint64_t most,
+                        uint64_t *count);
+
+#endif

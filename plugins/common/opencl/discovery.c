@@ -1,0 +1,222 @@
+/* Finding the devices of every OpenCL platform. */
+#include "opencl/discovery.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MAX_PLATFORMS = 16,
+    MAX_DEVICES = 64,
+    MAX_TEXT = 16384,
+    /* Vendors' queries, which not every version of the headers has. */
+    QUERY_PCI_KHR = 0x410f,
+    QUERY_TOPOLOGY_AMD = 0x4037,
+    QUERY_BOARD_NAME_AMD = 0x4038,
+    QUERY_COMPUTE_MAJOR_NV = 0x4000,
+    QUERY_BUS_NV = 0x4008,
+    QUERY_SLOT_NV = 0x4009,
+    QUERY_DOMAIN_NV = 0x400a,
+    TOPOLOGY_PCIE_AMD = 1
+};
+
+typedef struct inventory {
+    ocl_device devices[MAX_DEVICES];
+    uint32_t count;
+    uint32_t platform_count;
+    uint32_t unusable_count;
+} inventory;
+
+/* Leaves `value` alone where the device does not know the query. */
+#define QUERY(id, name, value) \
+    (clGetDeviceInfo((id), (name), sizeof(value), &(value), NULL) == CL_SUCCESS)
+
+static void query_text(cl_device_id id, cl_device_info name, char *text, size_t size)
+{
+    char whole[MAX_TEXT] = "";
+    clGetDeviceInfo(id, name, sizeof whole - 1, whole, NULL);
+    const char *start = whole + strspn(whole, " ");
+    size_t length = strlen(start);
+    while (length && start[length - 1] == ' ')
+        length--;
+    snprintf(text, size, "%.*s", (int)length, start);
+}
+
+static void set_address(hr_device *declared, uint32_t domain, uint32_t bus, uint32_t device,
+                        uint32_t function)
+{
+    declared->has_pci_address = bus <= 0xff && device <= 0x1f && function <= 7;
+    declared->pci_domain = domain;
+    declared->pci_bus = bus;
+    declared->pci_device = device;
+    declared->pci_function = function;
+}
+
+static void find_address(cl_device_id id, const char *extensions, hr_device *declared)
+{
+    cl_uint khr[4] = {0};
+    struct {
+        cl_uint type;
+        uint8_t unused[17], bus, device, function;
+    } amd = {0};
+    cl_uint bus = 0;
+    cl_uint slot = 0;
+    cl_uint domain = 0;
+    if (strstr(extensions, "cl_khr_pci_bus_info") && QUERY(id, QUERY_PCI_KHR, khr)) {
+        set_address(declared, khr[0], khr[1], khr[2], khr[3]);
+    } else if (strstr(extensions, "cl_amd_device_attribute_query") &&
+               QUERY(id, QUERY_TOPOLOGY_AMD, amd) && amd.type == TOPOLOGY_PCIE_AMD) {
+        set_address(declared, 0, amd.bus, amd.device, amd.function);
+    } else if (strstr(extensions, "cl_nv_device_attribute_query") && QUERY(id, QUERY_BUS_NV, bus) &&
+               QUERY(id, QUERY_SLOT_NV, slot)) {
+        set_address(declared, QUERY(id, QUERY_DOMAIN_NV, domain) ? domain : 0, bus, slot >> 3,
+                    slot & 7);
+    }
+}
+
+static void find_names(const ocl_device *device, const char *extensions, hr_device *declared)
+{
+    enum {
+        PART = 80
+    };
+    char chip[PART];
+    char vendor[PART];
+    char version[PART];
+    char platform[MAX_TEXT] = "";
+    query_text(device->id, CL_DEVICE_NAME, chip, sizeof chip);
+    query_text(device->id, CL_DEVICE_VENDOR, vendor, sizeof vendor);
+    query_text(device->id, CL_DRIVER_VERSION, version, sizeof version);
+    /* AMD's device name is the chip's, such as "gfx1030". */
+    if (strstr(extensions, "cl_amd_device_attribute_query"))
+        query_text(device->id, QUERY_BOARD_NAME_AMD, declared->name, sizeof declared->name);
+    if (!declared->name[0])
+        query_text(device->id, CL_DEVICE_NAME, declared->name, sizeof declared->name);
+    snprintf(declared->serial, sizeof declared->serial, "%.*s", HR_NAME_SIZE - 1, declared->name);
+
+    clGetPlatformInfo(device->platform, CL_PLATFORM_NAME, sizeof platform - 1, platform, NULL);
+    snprintf(declared->other_names, sizeof declared->other_names, "%s, %s, %.80s", chip, vendor,
+             platform);
+    clGetPlatformInfo(device->platform, CL_PLATFORM_VERSION, sizeof platform - 1, platform, NULL);
+    snprintf(declared->driver, sizeof declared->driver, "%s, %.170s", version, platform);
+}
+
+/* False for a device that cannot run our kernels. */
+static bool describe(ocl_device *device)
+{
+    cl_device_id id = device->id;
+    hr_device *declared = &device->declared;
+    cl_bool available = CL_FALSE;
+    cl_bool compiles = CL_FALSE;
+    cl_bool little_endian = CL_FALSE;
+    cl_device_type type = 0;
+    if (!QUERY(id, CL_DEVICE_AVAILABLE, available) ||
+        !QUERY(id, CL_DEVICE_COMPILER_AVAILABLE, compiles) ||
+        !QUERY(id, CL_DEVICE_ENDIAN_LITTLE, little_endian) || !QUERY(id, CL_DEVICE_TYPE, type) ||
+        !QUERY(id, CL_DEVICE_GLOBAL_MEM_SIZE, declared->memory_bytes) ||
+        !QUERY(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE, device->max_buffer_bytes) ||
+        !QUERY(id, CL_DEVICE_LOCAL_MEM_SIZE, device->local_bytes) ||
+        !QUERY(id, CL_DEVICE_MAX_COMPUTE_UNITS, device->compute_units) || !available || !compiles ||
+        !little_endian || !device->compute_units)
+        return false;
+    /* Oclgrind claims every type. */
+    device->is_simulator = (type & CL_DEVICE_TYPE_CPU) && (type & CL_DEVICE_TYPE_GPU);
+    declared->type = type & CL_DEVICE_TYPE_CPU   ? HR_DEVICE_CPU
+                     : type & CL_DEVICE_TYPE_GPU ? HR_DEVICE_GPU
+                                                 : HR_DEVICE_ACCELERATOR;
+    char extensions[MAX_TEXT];
+    query_text(id, CL_DEVICE_EXTENSIONS, extensions, sizeof extensions);
+    find_names(device, extensions, declared);
+    find_address(id, extensions, declared);
+
+    cl_bool unified = CL_FALSE;
+    cl_uint generation = 0;
+    device->shares_host_memory = declared->type == HR_DEVICE_CPU ||
+                                 (QUERY(id, CL_DEVICE_HOST_UNIFIED_MEMORY, unified) && unified);
+    device->takes_ptx = strstr(extensions, "cl_nv_compiler_options") &&
+                        QUERY(id, QUERY_COMPUTE_MAJOR_NV, generation) && generation >= 5;
+    device->has_doubles = strstr(extensions, "cl_khr_fp64") != NULL;
+    return declared->name[0] != '\0';
+}
+
+/* Two drivers may offer one card, and a driver may be registered twice. */
+static bool is_listed(const inventory *found, const ocl_device *device)
+{
+    const hr_device *a = &device->declared;
+    for (const ocl_device *other = found->devices; other < device; other++) {
+        const hr_device *b = &other->declared;
+        if (other->id == device->id ||
+            (a->has_pci_address && b->has_pci_address && a->pci_domain == b->pci_domain &&
+             a->pci_bus == b->pci_bus && a->pci_device == b->pci_device &&
+             a->pci_function == b->pci_function && other->platform != device->platform))
+            return true;
+    }
+    return false;
+}
+
+/* One broken driver must not hide the others. */
+static void add_platform(const hr_call *call, cl_platform_id platform, inventory *found)
+{
+    cl_device_id ids[MAX_DEVICES];
+    cl_uint count = 0;
+    const cl_int code = clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, MAX_DEVICES, ids, &count);
+    if (code != CL_SUCCESS && code != CL_DEVICE_NOT_FOUND)
+        hr_log(call, HR_LOG_WARNING, "a platform cannot list its devices: %s",
+               ocl_error_name(code));
+    count = code == CL_SUCCESS ? (cl_uint)min_u64(count, MAX_DEVICES) : 0;
+    for (cl_uint i = 0; i < count && found->count < MAX_DEVICES; i++) {
+        ocl_device *device = &found->devices[found->count];
+        *device =
+            (ocl_device){.platform = platform, .id = ids[i], .declared.size = sizeof(hr_device)};
+        if (!describe(device))
+            found->unusable_count++;
+        else if (!is_listed(found, device))
+            found->count++;
+    }
+}
+
+hr_status ocl_init(const hr_call *call, const hr_init_request *request, hr_init_result *result)
+{
+    (void)request;
+    cl_platform_id platforms[MAX_PLATFORMS];
+    cl_uint count = 0;
+    const cl_int code = clGetPlatformIDs(MAX_PLATFORMS, platforms, &count);
+    if (code == CL_PLATFORM_NOT_FOUND_KHR || (code == CL_SUCCESS && !count))
+        return HR_FAIL(call, HR_UNAVAILABLE,
+                       "there is no OpenCL platform; install your GPU's OpenCL driver, or PoCL");
+    TRY(ocl_check(call, code, "listing the OpenCL platforms"));
+    inventory *found = calloc(1, sizeof *found);
+    if (!found)
+        return FAIL_NO_MEMORY(call, "the list of devices");
+    found->platform_count = (uint32_t)min_u64(count, MAX_PLATFORMS);
+    for (uint32_t i = 0; i < found->platform_count; i++)
+        add_platform(call, platforms[i], found);
+    result->instance = found;
+    return HR_OK;
+}
+
+void ocl_shutdown(const hr_call *call)
+{
+    free(call->instance);
+}
+
+hr_status ocl_list_devices(const hr_call *call, const hr_list_request *request,
+                           hr_list_result *result)
+{
+    const inventory *found = call->instance;
+    if (!found->count)
+        return HR_FAIL(call, HR_UNAVAILABLE,
+                       "%u OpenCL platforms have no usable device; %u are busy, big-endian or "
+                       "without a compiler",
+                       found->platform_count, found->unusable_count);
+    hr_device *next = NULL;
+    for (uint32_t i = 0; i < found->count && (next = hr_list_add(request, result)); i++) {
+        const uint32_t size = next->size;
+        memcpy(next, &found->devices[i].declared, min_u64(size, sizeof *next));
+        next->size = size;
+    }
+    return HR_OK;
+}
+
+const ocl_device *ocl_requested_device(const hr_call *call, const hr_open_request *request)
+{
+    return &((const inventory *)call->instance)->devices[request->device_index];
+}

@@ -1,0 +1,83 @@
+/* Building a program, from the cache if it is there. */
+#include "opencl/program.h"
+
+#include "opencl/binary_cache.h"
+
+#include <stdlib.h>
+
+static cl_program from_cache(const hr_call *call, const ocl_context *opened,
+                             const cache_entry *entry, const char *options)
+{
+    size_t size = 0;
+    uint8_t *bytes = cache_read(call, entry, &size);
+    if (!bytes)
+        return NULL;
+    const uint8_t *binary = bytes;
+    cl_program program = clCreateProgramWithBinary(opened->context, 1, &opened->device->id, &size,
+                                                   &binary, NULL, NULL);
+    free(bytes);
+    if (!program ||
+        clBuildProgram(program, 1, &opened->device->id, options, NULL, NULL) == CL_SUCCESS)
+        return program;
+    clReleaseProgram(program);
+    return NULL;
+}
+
+static void to_cache(const hr_call *call, const cache_entry *entry, cl_program program)
+{
+    size_t size = 0;
+    if (!entry->path[0] ||
+        clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL) !=
+            CL_SUCCESS ||
+        !size)
+        return;
+    uint8_t *bytes = malloc(size);
+    if (bytes &&
+        clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof bytes, &bytes, NULL) == CL_SUCCESS)
+        cache_write(call, entry, bytes, size);
+    free(bytes);
+}
+
+static hr_status explain_failure(const hr_call *call, cl_device_id device, cl_program program,
+                                 cl_int code)
+{
+    size_t size = 0;
+    clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+    char *log = calloc(size + 1, 1);
+    if (log)
+        clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+    const hr_status status = HR_FAIL(call, HR_FAILED, "building the kernels: %s (%d)\n%s",
+                                     ocl_error_name(code), code, log ? log : "");
+    free(log);
+    return status;
+}
+
+hr_status ocl_program_build(const hr_call *call, const ocl_context *opened, const char *source,
+                            const char *options, cl_program *out)
+{
+    const ocl_device *device = opened->device;
+    char all_options[4 * HR_TEXT_SIZE];
+    /* Oclgrind cannot run the funnel shifts that its optimiser makes. */
+    snprintf(all_options, sizeof all_options, "-cl-std=CL1.2 %s -DUSE_PTX=%d %s",
+             device->is_simulator ? "-cl-opt-disable" : "", opened->uses_ptx, options);
+    const cache_entry entry = cache_locate(
+        call, (const char *const[]){source, all_options, device->declared.name,
+                                    device->declared.other_names, device->declared.driver, NULL});
+    *out = from_cache(call, opened, &entry, all_options);
+    if (*out)
+        return HR_OK;
+
+    call->progress(call, "building kernels", 0, 0);
+    cl_int code = CL_SUCCESS;
+    cl_program program = clCreateProgramWithSource(opened->context, 1, &source, NULL, &code);
+    TRY(ocl_check(call, code, "creating a program"));
+    code = clBuildProgram(program, 1, &device->id, all_options, NULL, NULL);
+    if (code != CL_SUCCESS) {
+        const hr_status status = explain_failure(call, device->id, program, code);
+        clReleaseProgram(program);
+        return status;
+    }
+    to_cache(call, &entry, program);
+    *out = program;
+    return HR_OK;
+}

@@ -1,0 +1,185 @@
+/* One worker's command queue and kernels, and waiting for them without spinning. */
+#include "opencl/queue.h"
+
+#include <assert.h>
+#include <string.h>
+#include <time.h>
+
+enum {
+    PLAIN_GROUP_SIZE = 32,
+    SHORTEST_SLEEP_NS = 100000,
+    LONGEST_SLEEP_NS = 20000000
+};
+
+hr_status ocl_queue_open(const hr_call *call, const ocl_context *opened, cl_program program,
+                         ocl_queue *out)
+{
+    *out = (ocl_queue){.opened = opened, .program = program};
+    cl_int code = CL_SUCCESS;
+    out->commands = clCreateCommandQueue(opened->context, opened->device->id, 0, &code);
+    return ocl_check(call, code, "creating a queue");
+}
+
+static void replace_mark(ocl_queue *queue, cl_event mark)
+{
+    if (queue->pace_mark)
+        clReleaseEvent(queue->pace_mark);
+    queue->pace_mark = mark;
+}
+
+void ocl_queue_close(ocl_queue *queue)
+{
+    if (!queue->commands)
+        return;
+    clFinish(queue->commands);
+    replace_mark(queue, NULL);
+    for (size_t i = 0; i < OCL_MAX_KERNELS && queue->kernels[i].name; i++)
+        clReleaseKernel(queue->kernels[i].kernel);
+    clReleaseCommandQueue(queue->commands);
+}
+
+/* Each queue has its own kernels, because setting arguments is not thread-safe. */
+static hr_status find_kernel(const hr_call *call, ocl_queue *queue, const char *name,
+                             const struct ocl_kernel **out)
+{
+    struct ocl_kernel *entry = queue->kernels;
+    while (entry->name && strcmp(entry->name, name) != 0)
+        entry++;
+    assert(entry + 1 < queue->kernels + OCL_MAX_KERNELS);
+    *out = entry;
+    if (entry->name)
+        return HR_OK;
+    cl_int code = CL_SUCCESS;
+    entry->kernel = clCreateKernel(queue->program, name, &code);
+    TRY(ocl_check(call, code, name));
+    entry->name = name;
+    return ocl_check(call,
+                     clGetKernelWorkGroupInfo(entry->kernel, queue->opened->device->id,
+                                              CL_KERNEL_WORK_GROUP_SIZE, sizeof(size_t),
+                                              &entry->max_group_size, NULL),
+                     name);
+}
+
+hr_status ocl_launch_groups(const hr_call *call, ocl_queue *queue, const char *name,
+                            uint64_t groups, size_t group_size, const ocl_argument *arguments)
+{
+    const struct ocl_kernel *entry = NULL;
+    TRY(find_kernel(call, queue, name, &entry));
+    if (group_size > entry->max_group_size)
+        return HR_FAIL(call, HR_UNAVAILABLE,
+                       "%s needs work-groups of %zu, but the device allows %zu", name, group_size,
+                       entry->max_group_size);
+    cl_uint index = 0;
+    for (const ocl_argument *next = arguments; next->values; next++)
+        for (uint32_t i = 0; i < next->count; i++)
+            TRY(ocl_check(call,
+                          clSetKernelArg(entry->kernel, index++, next->size,
+                                         (const char *)next->values + i * next->size),
+                          name));
+    const size_t global_size = groups * group_size;
+    queue->busy = true;
+    return ocl_check(call,
+                     clEnqueueNDRangeKernel(queue->commands, entry->kernel, 1, NULL, &global_size,
+                                            &group_size, 0, NULL, NULL),
+                     name);
+}
+
+hr_status ocl_launch(const hr_call *call, ocl_queue *queue, const char *name, uint64_t count,
+                     const ocl_argument *arguments)
+{
+    const struct ocl_kernel *entry = NULL;
+    TRY(find_kernel(call, queue, name, &entry));
+    const size_t group_size = max_u64(min_u64(PLAIN_GROUP_SIZE, entry->max_group_size), 1);
+    return ocl_launch_groups(call, queue, name, divide_up(count, group_size), group_size,
+                             arguments);
+}
+
+static double clock_seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+/* NVIDIA's driver spins a core in clFinish, clWaitForEvents and blocking reads. Each look costs CPU
+ * time too, so most of the time that this wait took last is slept through in one go. */
+static cl_int poll_event(cl_event event, double *usual_seconds)
+{
+    const double start = clock_seconds();
+    for (double pause = 0.6 * *usual_seconds;; pause = 0.3 * (clock_seconds() - start)) {
+        cl_int state = CL_QUEUED;
+        const cl_int code =
+            clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
+        if (code != CL_SUCCESS || state <= CL_COMPLETE) {
+            *usual_seconds = clock_seconds() - start;
+            return code != CL_SUCCESS ? code : state;
+        }
+        const uint64_t sleep_ns =
+            min_u64(max_u64((uint64_t)(pause * 1e9), SHORTEST_SLEEP_NS), LONGEST_SLEEP_NS);
+        nanosleep(&(struct timespec){.tv_nsec = (long)sleep_ns}, NULL);
+    }
+}
+
+static cl_int add_mark(const ocl_queue *queue, cl_event *mark)
+{
+    const cl_int code = clEnqueueMarkerWithWaitList(queue->commands, 0, NULL, mark);
+    return code == CL_SUCCESS ? clFlush(queue->commands) : code;
+}
+
+hr_status ocl_pace(const hr_call *call, ocl_queue *queue, double *waited_seconds)
+{
+    cl_event mark = NULL;
+    cl_int code = add_mark(queue, &mark);
+    if (code == CL_SUCCESS && queue->pace_mark)
+        code = poll_event(queue->pace_mark, &queue->pacing_seconds);
+    if (waited_seconds)
+        *waited_seconds = queue->pace_mark ? queue->pacing_seconds : -1;
+    replace_mark(queue, mark);
+    TRY(ocl_check(call, code, "running the kernels"));
+    return call->cancelled(call) ? HR_CANCELLED : HR_OK;
+}
+
+static cl_int drain(ocl_queue *queue)
+{
+    cl_event mark = NULL;
+    cl_int code = add_mark(queue, &mark);
+    if (code == CL_SUCCESS)
+        code = poll_event(mark, &queue->draining_seconds);
+    replace_mark(queue, mark);
+    replace_mark(queue, NULL);
+    queue->busy = false;
+    return code;
+}
+
+hr_status ocl_finish(const hr_call *call, ocl_queue *queue)
+{
+    return queue->busy ? ocl_check(call, drain(queue), "running the kernels") : HR_OK;
+}
+
+hr_status ocl_settle(ocl_queue *queue, hr_status status)
+{
+    if (status != HR_OK)
+        drain(queue);
+    return status;
+}
+
+hr_status ocl_write(const hr_call *call, ocl_queue *queue, cl_mem buffer, const void *bytes,
+                    size_t size)
+{
+    TRY(ocl_finish(call, queue));
+    return size ? ocl_check(call,
+                            clEnqueueWriteBuffer(queue->commands, buffer, CL_TRUE, 0, size, bytes,
+                                                 0, NULL, NULL),
+                            "writing to the device")
+                : HR_OK;
+}
+
+hr_status ocl_read(const hr_call *call, ocl_queue *queue, cl_mem buffer, void *bytes, size_t size)
+{
+    TRY(ocl_finish(call, queue));
+    return size ? ocl_check(call,
+                            clEnqueueReadBuffer(queue->commands, buffer, CL_TRUE, 0, size, bytes, 0,
+                                                NULL, NULL),
+                            "reading from the device")
+                : HR_OK;
+}

@@ -1,0 +1,43 @@
+/* Small things that every bundled plugin uses. */
+#ifndef HASHRACK_PLUGINS_SUPPORT_H
+#define HASHRACK_PLUGINS_SUPPORT_H
+
+#include <hashrack/plugin.h>
+
+#include <inttypes.h>
+#include <stdbool.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define MIB (UINT64_C(1) << 20)
+
+#define FAIL_NO_MEMORY(call, what) HR_FAIL(call, HR_NO_MEMORY, "out of memory for %s", what)
+
+/* Returns from the function unless the status is HR_OK. For steps that leave nothing to free. */
+#define TRY(step) \
+    do { \
+        const hr_status step_status = (step); \
+        if (step_status != HR_OK) \
+            return step_status; \
+    } while (0)
+
+static inline uint64_t min_u64(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline uint64_t max_u64(uint64_t a, uint64_t b)
+{
+    return a > b ? a : b;
+}
+
+static inline uint64_t divide_up(uint64_t count, uint64_t size)
+{
+    return count / size + (count % size != 0);
+}
+
+static inline uint64_t option_number(const hr_open_request *request, uint32_t index)
+{
+    return HR_AT(hr_value, request->options, index)->number;
+}
+
+#endif

@@ -1,0 +1,38 @@
+/* What opencl-argon2 keeps for an open device and for each of its workers. */
+#ifndef HASHRACK_OPENCL_ARGON2_DEVICE_H
+#define HASHRACK_OPENCL_ARGON2_DEVICE_H
+
+#include "algorithms/argon2.h"
+#include "argon2/shared.h"
+#include "opencl/pipeline.h"
+
+typedef struct argon2_device {
+    ocl_context opened;
+    cl_program program;
+    argon2_layout layout;
+    uint8_t *extras;          /* the secret, then the associated data */
+    uint32_t blocks;          /* in one hash */
+    uint32_t resident_groups; /* that the device runs at once, roughly */
+    uint32_t round_size;
+    uint32_t table_passes; /* that the table of references holds at a time; 0 without one */
+    bool hash_spans_buffers;
+} argon2_device;
+
+typedef struct argon2_worker {
+    ocl_pipeline line;
+    const argon2_device *device;
+    ocl_split memory;
+    ocl_buffer extras, seeds, table;
+    bool has_table;
+    uint32_t table_pass;
+    uint32_t launch_steps; /* blocks of a lane in one launch, when the device is just full */
+} argon2_worker;
+
+/* Decides how many workers there are and how much each holds, or says what would fit. */
+hr_status argon2_plan_memory(const hr_call *call, argon2_device *device, hr_open_result *result);
+
+hr_status argon2_allocate(const hr_call *call, argon2_worker *worker);
+
+ocl_round_function argon2_run_round;
+
+#endif
