@@ -1,0 +1,50 @@
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+set(test_plugins "${CMAKE_CURRENT_BINARY_DIR}/plugins")
+
+# The fakes on a card have its PCI bus as FAKE_LISTED.
+set(listed 0)
+foreach(name fake-cpu fake-gpu1 fake-gpu2)
+    hashrack_add_plugin(${name} SOURCES plugins/fake.c DIRECTORY "${test_plugins}/fake"
+        LIBRARIES hashrack_algorithms PkgConfig::B2 m)
+    target_compile_definitions(${name} PRIVATE FAKE_NAME="${name}" FAKE_LISTED=${listed})
+    list(APPEND plugin_targets ${name})
+    math(EXPR listed "${listed} + 1")
+endforeach()
+
+foreach(name none newer_minor newer_major no_symbol tiny_table wild_name bad_name no_hash no_answer
+        bad_answer wrong_answer wide_nonce huge_count impostor)
+    hashrack_add_plugin(${name} SOURCES plugins/declared.c DIRECTORY "${test_plugins}/declared")
+    string(TOUPPER ${name} flaw)
+    target_compile_definitions(${name} PRIVATE FLAW=${flaw} NAME="${name}"
+        SYMBOL="$<IF:$<STREQUAL:${name},no_symbol>,something_else,hashrack_plugin>")
+endforeach()
+
+function(add_unit_test name)
+    cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "SOURCES;LIBRARIES")
+    add_executable(test_${name} unit/${name}.c ${ARG_SOURCES})
+    target_link_libraries(test_${name} PRIVATE ${ARG_LIBRARIES} hashrack_base PkgConfig::CMOCKA)
+    target_compile_definitions(test_${name} PRIVATE
+        TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}" TEST_PLUGINS="${test_plugins}")
+    add_test(NAME unit/${name} COMMAND test_${name})
+    set_tests_properties(unit/${name} PROPERTIES TIMEOUT 600)
+endfunction()
+
+add_unit_test(base)
+add_unit_test(job SOURCES ../core/engine/job.c LIBRARIES libhashrack)
+add_unit_test(engine SOURCES unit/rig.c LIBRARIES libhashrack PkgConfig::B2)
+add_unit_test(faults SOURCES unit/rig.c LIBRARIES libhashrack PkgConfig::B2)
+
+enable_language(CXX)
+configure_file(unit/layout.c layout.cpp COPYONLY)
+add_library(layout OBJECT unit/layout.c "${CMAKE_CURRENT_BINARY_DIR}/layout.cpp")
+target_link_libraries(layout PRIVATE hashrack::plugin)
+target_compile_options(layout PRIVATE -Wall -Wextra -Wpedantic -Werror)
+
+file(GLOB scripts CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/cli" cli/test_*.py)
+foreach(script IN LISTS scripts)
+    string(REGEX REPLACE "^test_|\\.py$" "" name "${script}")
+    add_test(NAME cli/${name} COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/cli/${script}" -v)
+    set_tests_properties(cli/${name} PROPERTIES
+        TIMEOUT 3000 ENVIRONMENT "HASHRACK_TEST_BUILD=${PROJECT_BINARY_DIR}" SKIP_RETURN_CODE 77)
+endforeach()

@@ -1,0 +1,99 @@
+"""Runs the real executable, apart from the user's own configuration and cache.
+
+HASHRACK_TEST_PROGRAM names another executable, such as an unpacked tarball's, and
+HASHRACK_TEST_DEVICE the OpenCL device: "gpu" checks a vendor's path.
+"""
+
+import csv
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("HASHRACK_TEST_BUILD", ROOT / "build"))
+PROGRAM = os.path.abspath(os.environ.get("HASHRACK_TEST_PROGRAM", BUILD / "hashrack"))
+DEVICE = os.environ.get("HASHRACK_TEST_DEVICE", "cpu")
+FULL = "HASHRACK_TEST_FULL" in os.environ
+FAKES = ("--plugin-dir", str(BUILD / "tests/plugins/fake"))
+
+ENVIRONMENT = {
+    **os.environ,
+    "XDG_CONFIG_HOME": str(BUILD / "tests/no-config"),
+    "XDG_CACHE_HOME": str(BUILD / "tests/cache"),
+    "HASHRACK_PLUGIN_PATH": "",
+}
+
+
+def opencl(hasher, **options):
+    """The flags that choose an OpenCL hasher, with some of its options set."""
+    settings = [f"--set={hasher}.{name}={value}" for name, value in options.items()]
+    return ("-H", hasher, "-d", DEVICE, *settings)
+
+
+def vectors(family):
+    with open(ROOT / f"tests/vectors/{family}.tsv", encoding="utf-8") as file:
+        return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
+
+
+def field(data):
+    return data.hex() or "-"
+
+
+def start(*arguments, **options):
+    pipes = dict(stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    return subprocess.Popen(
+        [PROGRAM, *map(str, arguments)], env=ENVIRONMENT, **{**pipes, **options}
+    )
+
+
+def run(*arguments, stdin="", env=None, under=(), **options):
+    result = subprocess.run(
+        [*under, PROGRAM, *map(str, arguments)],
+        input=stdin.encode() if isinstance(stdin, str) else stdin,
+        env={**ENVIRONMENT, **(env or {})},
+        timeout=2400 if FULL else 300,
+        check=False,
+        **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options},
+    )
+    result.stdout = (result.stdout or b"").decode()
+    result.stderr = result.stderr.decode()
+    return result
+
+
+class Case(unittest.TestCase):
+    maxDiff = 2000
+
+    def folder(self):
+        made = tempfile.TemporaryDirectory()
+        self.addCleanup(made.cleanup)
+        return Path(made.name).resolve()
+
+    def succeed(self, *arguments, **options):
+        result = run(*arguments, **options)
+        self.assertEqual(result.returncode, 0, result.stderr)
+        # Another device would make good a wrong one's work, and hide it.
+        self.assertNotIn("retired", result.stderr)
+        return result
+
+    def lines(self, *arguments, **options):
+        return self.succeed(*arguments, **options).stdout.splitlines()
+
+    def json(self, *arguments, **options):
+        return json.loads(self.succeed(*arguments, "--json", **options).stdout)
+
+    def refuse(self, cause, *arguments, status=2, **options):
+        result = run(*arguments, **options)
+        self.assertEqual(result.returncode, status, result.stderr)
+        self.assertIn(cause, result.stderr)
+        return result
+
+
+def main():
+    """Exits with 77, which CTest shows as a skip, if every test was skipped."""
+    result = unittest.main(exit=False).result
+    all_skipped = len(result.skipped) >= result.testsRun
+    sys.exit(1 if not result.wasSuccessful() else 77 if all_skipped else 0)

@@ -1,0 +1,74 @@
+"""The Argon2 kernels against the reference, on seeded inputs."""
+
+import random
+
+from harness import FULL, Case, field, main, opencl
+
+
+class Argon2(Case):
+    def setUp(self):
+        self.random = random.Random(self.id())
+
+    def inputs(self, count):
+        sizes = [0, 1, 71, 72, 73, 76, 200, 300]
+        return "".join(
+            f"{field(self.random.randbytes(self.random.choice(sizes)))} "
+            f"{self.random.randbytes(self.random.choice([8, 16, 17, 90])).hex()}\n"
+            for _ in range(count)
+        )
+
+    def compare(self, algorithm, text, **options):
+        with self.subTest(algorithm, **options):
+            expected = self.lines("hash", "-a", algorithm, "-H", "cpu-ref", stdin=text)
+            self.assertEqual(len(expected), text.count("\n"))
+            flags = opencl("opencl-argon2", **options)
+            self.assertEqual(self.lines("hash", "-a", algorithm, *flags, stdin=text), expected)
+
+    def test_seeded_parameters(self):
+        choose = self.random.choice
+        for _ in range(300 if FULL else 40):
+            lanes = choose([1, 1, 2, 3, 7, 33])
+            self.compare(
+                f"argon2{choose(['d', 'i', 'id'])}:p={lanes},"
+                f"m={8 * lanes + choose([0, 1, 5, 100, 509, 2100])},t={choose([1, 2, 3, 5])},"
+                f"len={choose([4, 31, 32, 63, 64, 65, 96, 97, 300])},v={choose([16, 19])},"
+                f"secret={self.random.randbytes(choose([0, 0, 9])).hex()},"
+                f"ad={self.random.randbytes(choose([0, 0, 140])).hex()}",
+                self.inputs(3),
+            )
+
+    def test_batches_either_side_of_a_round_and_a_work_group(self):
+        for count in (0, 1, 31, 32, 33, 65, 66, 67, 200):
+            self.compare("argon2id:m=16,t=2,p=1", self.inputs(count), batch=33)
+
+    def test_windows(self):
+        for window in (1, 7):
+            self.compare("argon2id:m=8,t=3,p=1", self.inputs(5), window=window)
+            self.compare("argon2d:m=200,t=3,p=2", self.inputs(5), window=window)
+
+    def test_hashes_split_over_buffers(self):
+        self.compare("argon2id:m=300,t=2,p=1", self.inputs(100), buffer_mib=1, batch=47)
+
+    def test_one_hash_larger_than_a_buffer(self):
+        self.compare("argon2id:m=5000,t=2,p=3", self.inputs(4), buffer_mib=1)
+
+    def test_more_passes_than_the_table_or_a_launch_holds(self):
+        self.compare("argon2i:m=1000,t=140,p=1", self.inputs(2), buffer_mib=1)
+
+    def test_a_tag_of_several_launches(self):
+        self.compare("argon2d:m=8,t=1,p=1,len=140001", self.inputs(2))
+
+    def test_the_largest_input_and_salt(self):
+        self.compare("argon2d:m=8,t=1,p=1", f"{'a5' * 2**20} {'5a' * 2**20}\n")
+
+    def test_what_cannot_fit_is_refused_with_what_can(self):
+        def hash_with(algorithm, **options):
+            return ("hash", "-a", algorithm, *opencl("opencl-argon2", **options))
+
+        self.refuse("the largest m that can fit is", "hash", "-a", "argon2id:m=4294967295")
+        self.refuse("largest m that can fit is 16384", *hash_with("argon2d:m=20000", buffer_mib=1))
+        self.refuse("the largest that can is 32", *hash_with("chukwa", buffer_mib=1, batch=33))
+        self.refuse("its intensity is 0", *hash_with("chukwa", intensity=0))
+
+
+main()

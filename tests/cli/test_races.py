@@ -1,0 +1,48 @@
+"""The kernels under Oclgrind, which reports races and stray accesses."""
+
+import shutil
+import unittest
+
+from harness import Case, main
+
+OCLGRIND = ("oclgrind", "--data-races", "--uniform-writes", "--check-api")
+
+
+@unittest.skipUnless(shutil.which("oclgrind"), "Oclgrind is not installed")
+class Races(Case):
+    def check(self, hasher, *arguments, stdin=""):
+        simulated = self.succeed(*arguments, "-q", "-H", hasher, stdin=stdin, under=OCLGRIND)
+        self.assertEqual(simulated.stderr, "")
+        self.assertNotEqual(simulated.stdout, "")
+        self.assertEqual(
+            simulated.stdout, self.succeed(*arguments, "-H", "cpu-ref", stdin=stdin).stdout
+        )
+
+    def test_argon2_hash(self):
+        for algorithm in (
+            "argon2id:m=32,t=3,p=1",
+            "argon2i:m=24,t=2,p=2,len=100",
+            "argon2d:m=36,t=2,p=3",
+        ):
+            with self.subTest(algorithm):
+                self.check(
+                    "opencl-argon2", "hash", "-a", algorithm, "--key", "00" * 8, stdin="01\n0203\n"
+                )
+
+    def test_argon2_search(self):
+        job = (
+            "--blob",
+            "000000",
+            "--key",
+            "00" * 8,
+            "--nonce",
+            "1:2",
+            "--count",
+            12,
+            "--difficulty",
+            2,
+        )
+        self.check("opencl-argon2", "search", "-a", "argon2id:m=8,t=2,p=1", *job)
+
+
+main()

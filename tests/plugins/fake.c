@@ -1,0 +1,213 @@
+/* A hasher that misbehaves as its options say. It is built under several names, as FAKE_NAME;
+ * FAKE_LISTED makes it a GPU with a `search` of its own. */
+#include "algorithms/sia.h"
+#include "support.h"
+
+#include <blake2.h>
+#include <fenv.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+enum {
+    OPTION_FAULT,
+    OPTION_AFTER,
+    OPTION_DELAY_US,
+    OPTION_WORKERS,
+    OPTION_BATCH,
+    OPTION_COUNT
+};
+
+enum {
+    FAULT_NONE,
+    FAULT_OPEN,
+    FAULT_FAIL,
+    FAULT_LIE,
+    FAULT_IDLE,
+    FAULT_REPEAT,
+    FAULT_STRAY,
+    FAULT_OVERREACH,
+    FAULT_STALL,
+    FAULT_SHORT
+};
+
+#define NUMBER(name_, default_) \
+    { \
+        .size = sizeof(hr_option), .type = HR_TYPE_INTEGER, .name = (name_), .summary = (name_), \
+        .default_value = (default_), .max = UINT32_MAX \
+    }
+
+static const hr_option options[] = {
+    {.size = sizeof(hr_option),
+     .type = HR_TYPE_CHOICE,
+     .name = "fault",
+     .summary = "what goes wrong",
+     .default_value = "none",
+     .choices = "none, open, fail, lie, idle, repeat, stray, overreach, stall, short"},
+    NUMBER("after", "0"),
+    NUMBER("delay_us", "0"),
+    NUMBER("workers", "2"),
+    NUMBER("batch", "64")};
+
+/* BLAKE2b keyed with a prepared key, and then the input's length as a second output. */
+static const hr_shape keyed_shape = {.size = sizeof(hr_shape),
+                                     .key_kind = HR_KEY_PREPARED,
+                                     .key_max = 64,
+                                     .output_sizes = {32, 1},
+                                     .nonce_width = 2};
+static const hr_answer keyed_answers[] = {
+    {sizeof(hr_answer), NULL, "", "616263",
+     "bddd813c634239723171ef3fee98579b94964e3bb1cb3e427262c8c068d5231903"}};
+
+static const hr_algorithm algorithms[] = {
+    SIA_ALGORITHM(10),
+    {.size = sizeof(hr_algorithm), .required_flags = 1U << 31},
+    {.size = sizeof(hr_algorithm),
+     .name = "fake/keyed",
+     .summary = "keyed",
+     .shape = &keyed_shape,
+     .answers = HR_ARRAY(keyed_answers)}};
+
+typedef struct fake {
+    uint64_t settings[OPTION_COUNT];
+    uint64_t outputs_size;
+    atomic_uint_fast64_t hashes;
+} fake;
+
+typedef struct fake_key {
+    size_t size;
+    uint8_t bytes[64];
+} fake_key;
+
+static hr_status open_fake(const hr_call *call, const hr_open_request *request,
+                           hr_open_result *result)
+{
+    if (option_number(request, OPTION_FAULT) == FAULT_OPEN)
+        return HR_FAIL(call, HR_FAILED, "broken \033[31m\"device\"\nhashrack: forged\xff");
+    fake *device = calloc(1, sizeof *device);
+    if (!device)
+        return HR_NO_MEMORY;
+    for (uint32_t i = 0; i < OPTION_COUNT; i++)
+        device->settings[i] = option_number(request, i);
+    device->outputs_size = hr_outputs_size(result->shape);
+    result->device = device;
+    result->workers = (uint32_t)device->settings[OPTION_WORKERS];
+    result->worker_kind = FAKE_LISTED ? HR_WORKERS_WAIT : HR_WORKERS_COMPUTE;
+    result->batch_size = (uint32_t)device->settings[OPTION_BATCH];
+    fesetround(FE_UPWARD);
+    return HR_OK;
+}
+
+static void free_handle(const hr_call *call, void *handle)
+{
+    (void)call;
+    free(handle);
+}
+
+static hr_status prepare(const hr_call *call, const hr_prepare_request *request,
+                         hr_prepare_result *result)
+{
+    fake_key *key = calloc(1, sizeof *key);
+    if (!key)
+        return HR_NO_MEMORY;
+    key->size = request->key.size;
+    memcpy(key->bytes, request->key.data, key->size);
+    hr_log(call, HR_LOG_DEBUG, "prepared a key of %zu bytes", key->size);
+    result->key = key;
+    return HR_OK;
+}
+
+/* The fault in force for a call of `count` hashes. */
+static uint64_t begin_call(const hr_call *call, fake *device, uint64_t count)
+{
+    for (uint64_t left_us = count * device->settings[OPTION_DELAY_US];
+         left_us && !call->cancelled(call); left_us -= min_u64(left_us, 10000))
+        nanosleep(&(struct timespec){.tv_nsec = 1000 * (long)min_u64(left_us, 10000)}, NULL);
+    return atomic_fetch_add(&device->hashes, count) >= device->settings[OPTION_AFTER]
+               ? device->settings[OPTION_FAULT]
+               : FAULT_NONE;
+}
+
+static void compute(const fake *device, const fake_key *key, hr_bytes input, uint64_t fault,
+                    uint8_t *outputs)
+{
+    blake2b(outputs, input.data, key && key->size ? key->bytes : NULL, 32, input.size,
+            key ? key->size : 0);
+    if (device->outputs_size > 32)
+        outputs[32] = (uint8_t)input.size;
+    outputs[16] ^= fault == FAULT_LIE;
+}
+
+static hr_status hash(const hr_call *call, const hr_hash_request *request, hr_hash_result *result)
+{
+    fake *device = request->device;
+    const uint64_t fault = begin_call(call, device, request->items.count);
+    for (uint32_t i = 0; i < request->items.count; i++)
+        compute(device, request->prepared_key, hr_item_input(request, i), fault,
+                result->outputs + i * device->outputs_size);
+    return fault == FAULT_FAIL ? HR_FAIL(call, HR_FAILED, "it fell off the bus") : HR_OK;
+}
+
+#if FAKE_LISTED
+static hr_status list_devices(const hr_call *call, const hr_list_request *request,
+                              hr_list_result *result)
+{
+    (void)call;
+    hr_device *device = hr_list_add(request, result);
+    device->type = HR_DEVICE_GPU;
+    device->has_pci_address = 1;
+    device->pci_bus = FAKE_LISTED;
+    snprintf(device->name, sizeof device->name, "Card \"%d\"\033[2J", FAKE_LISTED);
+    return HR_OK;
+}
+
+static void spoil(const hr_search_request *request, uint64_t fault, hr_search_result *result)
+{
+    if (fault == FAULT_IDLE)
+        result->hit_count = 0;
+    if (fault == FAULT_REPEAT && result->hit_count > 1)
+        result->hit_nonces[1] = result->hit_nonces[0];
+    if (fault == FAULT_STRAY)
+        result->hit_nonces[0] = request->last_nonce + 1;
+    if (fault == FAULT_OVERREACH)
+        result->covered++;
+    if (fault == FAULT_STALL)
+        result->covered = 0;
+    result->hashes = result->covered;
+}
+
+static hr_status search(const hr_call *call, const hr_search_request *request,
+                        hr_search_result *result)
+{
+    fake *device = request->device;
+    uint8_t blob[256];
+    if (request->blob.size > sizeof blob)
+        return HR_BAD_INPUT;
+    memcpy(blob, request->blob.data, request->blob.size);
+    const uint64_t fault = begin_call(call, device, hr_search_count(request));
+    const uint64_t count = divide_up(hr_search_count(request), fault == FAULT_SHORT ? 3 : 1);
+    for (; result->covered < count && result->hit_count < request->hit_capacity;
+         result->covered++) {
+        const uint64_t nonce = request->first_nonce + result->covered * request->stride;
+        hr_nonce_write(blob + request->nonce_offset, request->nonce_width, request->nonce_order,
+                       nonce);
+        uint8_t *outputs = result->hit_outputs + result->hit_count * device->outputs_size;
+        compute(device, request->prepared_key, (hr_bytes){blob, request->blob.size}, fault,
+                outputs);
+        if (hr_meets_target(outputs, request->digest_order, request->target))
+            result->hit_nonces[result->hit_count++] = nonce;
+    }
+    spoil(request, fault, result);
+    return fault == FAULT_FAIL ? HR_FAIL(call, HR_FAILED, "it fell off the bus") : HR_OK;
+}
+#define ONLY_IF_LISTED(function) function
+#else
+#define ONLY_IF_LISTED(function) NULL
+#endif
+
+REGISTER_HASHER(.name = FAKE_NAME, .version = "1", .summary = "A \"fake\"",
+                .algorithms = HR_ARRAY(algorithms), .options = HR_ARRAY(options),
+                .list_devices = ONLY_IF_LISTED(list_devices), .open = open_fake,
+                .close = free_handle, .prepare = prepare, .release = free_handle, .hash = hash,
+                .search = ONLY_IF_LISTED(search));

@@ -1,0 +1,47 @@
+/* The public headers compile alone, as C and as C++, and the ABI's layout stays put. A struct may
+ * grow, so each is pinned by where its last field of minor 0 lies. */
+#include <hashrack/hashrack.h>
+
+#include <assert.h>
+
+#define PIN(type, field, offset) \
+    static_assert(sizeof(void *) != 8 || offsetof(type, field) == (offset), #type " has moved")
+
+PIN(hr_array, stride, 12);
+PIN(hr_bytes, size, 8);
+PIN(hr_option, unit, 64);
+PIN(hr_shape, digest_order, 52);
+PIN(hr_answer, outputs, 32);
+PIN(hr_algorithm, rank, 88);
+PIN(hr_call, extension, 64);
+PIN(hr_init_request, abi_minor, 6);
+PIN(hr_init_result, instance, 8);
+PIN(hr_device, driver, 612);
+PIN(hr_list_request, stride, 8);
+PIN(hr_list_result, devices, 8);
+PIN(hr_value, bytes, 16);
+PIN(hr_open_request, options, 48);
+PIN(hr_open_result, worker_device_bytes, 64);
+PIN(hr_worker_request, device, 8);
+PIN(hr_worker_result, worker, 8);
+PIN(hr_prepare_request, expected_hashes, 32);
+PIN(hr_prepare_result, mode, 16);
+PIN(hr_item, key_size, 16);
+PIN(hr_hash_request, items, 48);
+PIN(hr_hash_result, outputs, 8);
+PIN(hr_search_request, hit_capacity, 136);
+PIN(hr_search_result, skipped, 40);
+PIN(hr_hasher, extension, 152);
+PIN(hr_error, message, 0);
+PIN(hr_engine_settings, context, 56);
+PIN(hr_hasher_info, is_reference, 16);
+PIN(hr_refusal, reason, 8);
+PIN(hr_selection, devices, 24);
+PIN(hr_candidate, reason, 40);
+PIN(hr_session_settings, cancel, 24);
+PIN(hr_device_report, last_unverified_tag, 88);
+PIN(hr_input, verified, 44);
+PIN(hr_batch, cancel, 32);
+PIN(hr_hit, verified, 32);
+PIN(hr_search_summary, verified_hits, 40);
+PIN(hr_search_job, context, 144);
