@@ -50,7 +50,7 @@ TEST(a_device_that_claims_work_it_does_not_do_is_caught_at_a_hard_target)
     assert_int_equal(rig_search(&test, sia_job(0, 29999, "5000"), &summary), HR_OK);
     assert_true(summary.complete);
     assert_int_equal(rig_report(&test, "fake-gpu1").hashes, 0);
-    assert_contains(test.log, "too few hits");
+    assert_int_equal(rig_report(&test, "fake-gpu1").state, HR_STATE_WRONG);
     rig_close(&test);
 }
 
