@@ -1,22 +1,27 @@
+# Joins the files that follow `name`, in order, into that target's string hr_kernel_source.
+function(hashrack_embed_kernels name)
+    set(kernels "")
+    foreach(kernel IN LISTS ARGN)
+        get_filename_component(kernel "${kernel}" ABSOLUTE)
+        list(APPEND kernels "${kernel}")
+    endforeach()
+    set(script "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/EmbedKernels.cmake")
+    set(embedded "${CMAKE_CURRENT_BINARY_DIR}/${name}-kernels.c")
+    list(JOIN kernels "|" joined)
+    add_custom_command(OUTPUT "${embedded}" DEPENDS ${kernels} "${script}" VERBATIM
+        COMMAND "${CMAKE_COMMAND}" "-DKERNELS=${joined}" "-DOUTPUT=${embedded}" -P "${script}")
+    target_sources(${name} PRIVATE "${embedded}")
+endfunction()
+
 # hashrack_add_plugin(NAME SOURCES ... [KERNELS ...] [LIBRARIES ...] [DIRECTORY DIR])
 #
-# Builds NAME.so, which exports only the entry symbol. KERNELS are joined, in order, into the
-# string hr_kernel_source. Without DIRECTORY it goes beside the bundled plugins, and is installed.
+# Builds NAME.so, which exports only the entry symbol. KERNELS are embedded as above. Without
+# DIRECTORY it goes beside the bundled plugins, and is installed.
 function(hashrack_add_plugin name)
     cmake_parse_arguments(PARSE_ARGV 1 ARG "" "DIRECTORY" "SOURCES;KERNELS;LIBRARIES")
     add_library(${name} MODULE ${ARG_SOURCES})
     if(ARG_KERNELS)
-        set(kernels "")
-        foreach(kernel IN LISTS ARG_KERNELS)
-            get_filename_component(kernel "${kernel}" ABSOLUTE)
-            list(APPEND kernels "${kernel}")
-        endforeach()
-        set(script "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/EmbedKernels.cmake")
-        set(embedded "${CMAKE_CURRENT_BINARY_DIR}/${name}-kernels.c")
-        list(JOIN kernels "|" joined)
-        add_custom_command(OUTPUT "${embedded}" DEPENDS ${kernels} "${script}" VERBATIM
-            COMMAND "${CMAKE_COMMAND}" "-DKERNELS=${joined}" "-DOUTPUT=${embedded}" -P "${script}")
-        target_sources(${name} PRIVATE "${embedded}")
+        hashrack_embed_kernels(${name} ${ARG_KERNELS})
     endif()
 
     target_link_libraries(${name} PRIVATE hashrack::plugin ${ARG_LIBRARIES})

@@ -1,14 +1,16 @@
 /* Memory that is split over several buffers, each holding a whole number of equal items. */
 
-#define SPLIT_PARAMETERS \
-    global uchar *part0, global uchar *part1, global uchar *part2, global uchar *part3, \
-        global uchar *part4, global uchar *part5, global uchar *part6, global uchar *part7, \
-        global uchar *part8, global uchar *part9, global uchar *part10, global uchar *part11, \
-        global uchar *part12, global uchar *part13, global uchar *part14, global uchar *part15, \
-        const uint items_per_part
-#define SPLIT_ARGUMENTS \
-    part0, part1, part2, part3, part4, part5, part6, part7, part8, part9, part10, part11, part12, \
-        part13, part14, part15, items_per_part
+#define SPLIT_NAMED(buffer, count, name) \
+    buffer name##0, buffer name##1, buffer name##2, buffer name##3, buffer name##4, \
+        buffer name##5, buffer name##6, buffer name##7, buffer name##8, buffer name##9, \
+        buffer name##10, buffer name##11, buffer name##12, buffer name##13, buffer name##14, \
+        buffer name##15, count items_per_##name
+#define SPLIT_PARAMETERS_OF(name) SPLIT_NAMED(global uchar *, const uint, name)
+#define SPLIT_ARGUMENTS_OF(name) SPLIT_NAMED(, , name)
+
+/* For a kernel with only one. */
+#define SPLIT_PARAMETERS SPLIT_PARAMETERS_OF(part)
+#define SPLIT_ARGUMENTS SPLIT_ARGUMENTS_OF(part)
 
 #define SPLIT_ONE_OF_FOUR(n, a, b, c, d) ((n)&2 ? ((n)&1 ? d : c) : ((n)&1 ? b : a))
 

@@ -10,7 +10,7 @@ enum {
 };
 
 static const hr_option options[] = {
-    OCL_OPTIONS,
+    OCL_OPTIONS("50"),
     {.size = sizeof(hr_option),
      .type = HR_TYPE_INTEGER,
      .flags = HR_OPTION_TUNABLE,

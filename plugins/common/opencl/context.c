@@ -11,7 +11,7 @@ hr_status ocl_context_open(const hr_call *call, const hr_open_request *request, 
             min_u64(device->max_buffer_bytes, buffer_bytes ? buffer_bytes : UINT64_MAX),
         .intensity = (uint32_t)option_number(request, OCL_OPTION_INTENSITY),
         .batch = (uint32_t)option_number(request, OCL_OPTION_BATCH),
-        .uses_ptx = device->takes_ptx && !option_number(request, OCL_OPTION_PORTABLE)};
+        .uses_ptx = device->ptx_generation && !option_number(request, OCL_OPTION_PORTABLE)};
     /* Oclgrind corrupts its own tables when two threads call it. */
     out->queues = device->is_simulator ? 1 : 2;
     out->memory_bytes = device->declared.memory_bytes / 100 * out->intensity;

@@ -14,9 +14,9 @@ enum {
 };
 
 /* clang-format off */
-#define OCL_OPTIONS \
+#define OCL_OPTIONS(default_intensity) \
     {.size = sizeof(hr_option), .type = HR_TYPE_INTEGER, .flags = HR_OPTION_ZERO_DISABLES, \
-     .name = "intensity", .default_value = "50", .max = 100, .unit = "%", \
+     .name = "intensity", .default_value = (default_intensity), .max = 100, .unit = "%", \
      .summary = "percent of the device's memory, at most; 0 turns the device off"}, \
     {.size = sizeof(hr_option), .type = HR_TYPE_INTEGER, .flags = HR_OPTION_TUNABLE, \
      .name = "batch", .default_value = "0", .max = 1 << 24, \

@@ -131,8 +131,9 @@ static bool describe(ocl_device *device)
     cl_uint generation = 0;
     device->shares_host_memory = declared->type == HR_DEVICE_CPU ||
                                  (QUERY(id, CL_DEVICE_HOST_UNIFIED_MEMORY, unified) && unified);
-    device->takes_ptx = strstr(extensions, "cl_nv_compiler_options") &&
-                        QUERY(id, QUERY_COMPUTE_MAJOR_NV, generation) && generation >= 5;
+    if (strstr(extensions, "cl_nv_compiler_options") &&
+        QUERY(id, QUERY_COMPUTE_MAJOR_NV, generation) && generation >= 5)
+        device->ptx_generation = generation;
     device->has_doubles = strstr(extensions, "cl_khr_fp64") != NULL;
     return declared->name[0] != '\0';
 }

@@ -11,8 +11,8 @@ typedef struct ocl_device {
     uint64_t max_buffer_bytes;
     uint64_t local_bytes;
     uint32_t compute_units;
+    uint32_t ptx_generation; /* NVIDIA's compute capability, from 5; otherwise 0 */
     bool shares_host_memory;
-    bool takes_ptx; /* NVIDIA's compiler, on a chip with warp shuffles */
     bool has_doubles;
     bool is_simulator;
 } ocl_device;

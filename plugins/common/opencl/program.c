@@ -57,9 +57,11 @@ hr_status ocl_program_build(const hr_call *call, const ocl_context *opened, cons
 {
     const ocl_device *device = opened->device;
     char all_options[4 * HR_TEXT_SIZE];
-    /* Oclgrind cannot run the funnel shifts that its optimiser makes. */
-    snprintf(all_options, sizeof all_options, "-cl-std=CL1.2 %s -DUSE_PTX=%d %s",
-             device->is_simulator ? "-cl-opt-disable" : "", opened->uses_ptx, options);
+    /* Drivers count their warnings on our standard error. Oclgrind cannot run the funnel shifts
+     * that its optimiser makes. */
+    snprintf(all_options, sizeof all_options, "-cl-std=CL1.2 -w %s -DUSE_PTX=%u %s",
+             device->is_simulator ? "-cl-opt-disable" : "",
+             opened->uses_ptx ? device->ptx_generation : 0, options);
     const cache_entry entry = cache_locate(
         call, (const char *const[]){source, all_options, device->declared.name,
                                     device->declared.other_names, device->declared.driver, NULL});

@@ -7,7 +7,8 @@
 /* A plugin's KERNELS, joined by the build. */
 extern const char hr_kernel_source[];
 
-/* Adds the language version, and USE_PTX, to `options`. A failure quotes the compiler's log. */
+/* Adds the language version, and USE_PTX (the generation, or 0), to `options`. A failure quotes the
+ * compiler's log. */
 hr_status ocl_program_build(const hr_call *call, const ocl_context *opened, const char *source,
                             const char *options, cl_program *out);
 
