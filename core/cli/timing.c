@@ -111,8 +111,9 @@ static hr_status measure(hr_session *session, hr_search_job *job, double seconds
     hr_status status = search_for(session, job, &warm_up, err);
     if (status != HR_OK)
         return status;
-    out->difficulty = clamp_to_u64((double)warm_up.hashes / warm_up.seconds * seconds / wanted_hits,
-                                   1, INT64_MAX);
+    /* One batch may take longer than was asked for. */
+    const double expected = (double)warm_up.hashes * fmax(seconds / warm_up.seconds, 1);
+    out->difficulty = clamp_to_u64(expected / wanted_hits, 1, INT64_MAX);
     target_from_number(out->difficulty, job->target);
     read_reports(session, out);
     stint timed = {.seconds = seconds};
@@ -122,6 +123,12 @@ static hr_status measure(hr_session *session, hr_search_job *job, double seconds
     for (size_t i = 0; status == HR_OK && i < out->device_count; i++)
         status = judge(&out->devices[i], out->difficulty, err);
     return status;
+}
+
+/* Before anything is timed, a batch a second is all there is to go on. */
+static uint64_t guess_hashes(hr_session *session, double seconds)
+{
+    return clamp_to_u64((double)hr_session_batch_size(session) * seconds, 1, UINT64_MAX);
 }
 
 hr_status time_selection(app *self, const hr_selection *selection, double seconds, timing *out,
@@ -135,7 +142,8 @@ hr_status time_selection(app *self, const hr_selection *selection, double second
     if (status == HR_OK)
         status = make_job(self, &job, err);
     if (status == HR_OK)
-        status = hr_key_prepare(self->session, job.key, UINT64_MAX, &key, err);
+        status =
+            hr_key_prepare(self->session, job.key, guess_hashes(self->session, seconds), &key, err);
     if (status == HR_OK)
         status = hr_key_wait(key, err);
     out->setup_seconds = clock_seconds() - start;

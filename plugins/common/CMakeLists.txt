@@ -1,6 +1,7 @@
-add_library(hashrack_algorithms STATIC algorithms/argon2.c algorithms/sia.c)
-target_include_directories(hashrack_algorithms PUBLIC .)
-target_link_libraries(hashrack_algorithms PUBLIC hashrack::plugin hashrack_strict)
+add_library(hashrack_algorithms STATIC
+    algorithms/argon2.c algorithms/randomx.c algorithms/sia.c randomx/cache.c randomx/superscalar.c)
+target_include_directories(hashrack_algorithms PUBLIC . "${PROJECT_SOURCE_DIR}/kernels")
+target_link_libraries(hashrack_algorithms PUBLIC hashrack::plugin hashrack_strict PkgConfig::B2)
 
 if(OpenCL_FOUND)
     add_library(hashrack_opencl STATIC

@@ -1,3 +1,10 @@
+# Apart from the plugin, so that the tests can reach each stage.
+add_library(reference_randomx STATIC
+    randomx/aes.c randomx/dataset.c randomx/hash.c randomx/instructions.c)
+target_include_directories(reference_randomx INTERFACE randomx)
+target_link_libraries(reference_randomx PUBLIC hashrack_algorithms Threads::Threads m)
+target_compile_options(reference_randomx PRIVATE -frounding-math -ffp-contract=off)
+
 hashrack_add_plugin(cpu-ref
-    SOURCES plugin.c argon2.c sia.c
-    LIBRARIES hashrack_algorithms PkgConfig::ARGON2 PkgConfig::B2)
+    SOURCES plugin.c argon2.c randomx/family.c sia.c
+    LIBRARIES reference_randomx PkgConfig::ARGON2)

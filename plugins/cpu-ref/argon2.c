@@ -48,17 +48,17 @@ static hr_status open_argon2(const hr_call *call, uint32_t index, const hr_open_
     return HR_OK;
 }
 
-static hr_status hash_argon2(const hr_call *call, const void *state, hr_bytes input, hr_bytes key,
+static hr_status hash_argon2(const hr_call *call, const void *state, const family_input *in,
                              uint8_t *outputs)
 {
     const argon2_config *config = &((const argon2_state *)state)->config;
     const hr_bytes salt =
-        config->salt_from_input ? (hr_bytes){input.data, ARGON2_PRESET_SALT_SIZE} : key;
+        config->salt_from_input ? (hr_bytes){in->input.data, ARGON2_PRESET_SALT_SIZE} : in->key;
     /* The library writes to its inputs only when a flag asks it to wipe them. */
     argon2_context context = {.out = outputs,
                               .outlen = config->tag_size,
-                              .pwd = (uint8_t *)input.data,
-                              .pwdlen = (uint32_t)input.size,
+                              .pwd = (uint8_t *)in->input.data,
+                              .pwdlen = (uint32_t)in->input.size,
                               .salt = (uint8_t *)salt.data,
                               .saltlen = (uint32_t)salt.size,
                               .secret = (uint8_t *)config->secret.data,
@@ -77,4 +77,4 @@ static hr_status hash_argon2(const hr_call *call, const void *state, hr_bytes in
                    "libargon2, with m=%u: %s", config->memory_kib, argon2_error_message(code));
 }
 
-const family argon2_family = {ARGON2_ALGORITHM_COUNT, open_argon2, hash_argon2};
+const family argon2_family = {ARGON2_ALGORITHM_COUNT, open_argon2, NULL, hash_argon2};

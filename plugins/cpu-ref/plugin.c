@@ -1,13 +1,15 @@
 /* cpu-ref: the plain hasher that judges all the others. It shares no hashing code with them. */
 #include "algorithms/argon2.h"
+#include "algorithms/randomx.h"
 #include "algorithms/sia.h"
 #include "family.h"
 
 #include <stdlib.h>
 
 /* In the same order. */
-static const hr_algorithm algorithms[] = {ARGON2_ALGORITHMS(0), SIA_ALGORITHM(0)};
-static const family *const families[] = {&argon2_family, &sia_family};
+static const hr_algorithm algorithms[] = {ARGON2_ALGORITHMS(0), RANDOMX_ALGORITHMS(0),
+                                          SIA_ALGORITHM(0)};
+static const family *const families[] = {&argon2_family, &randomx_family, &sia_family};
 
 typedef struct reference {
     const family *kind;
@@ -45,14 +47,28 @@ static hr_status open_reference(const hr_call *call, const hr_open_request *requ
     return HR_OK;
 }
 
+static hr_status prepare(const hr_call *call, const hr_prepare_request *request,
+                         hr_prepare_result *result)
+{
+    const reference *opened = request->device;
+    return opened->kind->prepare(call, opened->state, request->key, &result->key);
+}
+
+static void release(const hr_call *call, void *prepared_key)
+{
+    (void)call;
+    free(prepared_key);
+}
+
 static hr_status hash(const hr_call *call, const hr_hash_request *request, hr_hash_result *result)
 {
     const reference *opened = request->device;
     for (uint32_t i = 0; i < request->items.count; i++) {
         if (call->cancelled(call))
             return HR_CANCELLED;
-        TRY(opened->kind->hash(call, opened->state, hr_item_input(request, i),
-                               hr_item_key(request, i),
+        const family_input in = {hr_item_input(request, i), hr_item_key(request, i),
+                                 request->prepared_key};
+        TRY(opened->kind->hash(call, opened->state, &in,
                                result->outputs + i * opened->outputs_size));
     }
     return HR_OK;
@@ -60,4 +76,5 @@ static hr_status hash(const hr_call *call, const hr_hash_request *request, hr_ha
 
 REGISTER_HASHER(.name = "cpu-ref", .version = HASHRACK_VERSION,
                 .summary = "The plain reference, on the CPU", .algorithms = HR_ARRAY(algorithms),
-                .open = open_reference, .close = close_reference, .hash = hash);
+                .open = open_reference, .close = close_reference, .prepare = prepare,
+                .release = release, .hash = hash);

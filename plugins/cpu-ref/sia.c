@@ -4,14 +4,13 @@
 
 #include <blake2.h>
 
-static hr_status hash_sia(const hr_call *call, const void *state, hr_bytes input, hr_bytes key,
+static hr_status hash_sia(const hr_call *call, const void *state, const family_input *in,
                           uint8_t *outputs)
 {
     (void)state;
-    (void)key;
-    return blake2b(outputs, input.data, NULL, SIA_DIGEST_SIZE, input.size, 0) == 0
+    return blake2b(outputs, in->input.data, NULL, SIA_DIGEST_SIZE, in->input.size, 0) == 0
                ? HR_OK
                : HR_FAIL(call, HR_FAILED, "libb2 refused an input");
 }
 
-const family sia_family = {1, NULL, hash_sia};
+const family sia_family = {1, NULL, NULL, hash_sia};
