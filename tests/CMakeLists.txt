@@ -8,7 +8,6 @@ foreach(name fake-cpu fake-gpu1 fake-gpu2)
     hashrack_add_plugin(${name} SOURCES plugins/fake.c DIRECTORY "${test_plugins}/fake"
         LIBRARIES hashrack_algorithms PkgConfig::B2 m)
     target_compile_definitions(${name} PRIVATE FAKE_NAME="${name}" FAKE_LISTED=${listed})
-    list(APPEND plugin_targets ${name})
     math(EXPR listed "${listed} + 1")
 endforeach()
 
@@ -34,6 +33,18 @@ add_unit_test(base)
 add_unit_test(job SOURCES ../core/engine/job.c LIBRARIES libhashrack)
 add_unit_test(engine SOURCES unit/rig.c LIBRARIES libhashrack PkgConfig::B2)
 add_unit_test(faults SOURCES unit/rig.c LIBRARIES libhashrack PkgConfig::B2)
+
+add_unit_test(randomx LIBRARIES reference_randomx randomx)
+add_unit_test(randomx_instructions LIBRARIES reference_randomx)
+add_unit_test(randomx_stages SOURCES unit/stage.c LIBRARIES opencl_randomx_rounds reference_randomx)
+add_unit_test(rounding SOURCES unit/stage.c LIBRARIES hashrack_opencl)
+hashrack_embed_kernels(test_rounding
+    ../kernels/common/pick.cl ../kernels/common/rounding.cl kernels/rounding.cl)
+target_compile_options(test_rounding PRIVATE -frounding-math)
+
+add_library(no_doubles SHARED plugins/no_doubles.c)
+target_include_directories(no_doubles PRIVATE ../plugins/common)
+target_link_libraries(no_doubles PRIVATE hashrack::plugin ${CMAKE_DL_LIBS})
 
 enable_language(CXX)
 configure_file(unit/layout.c layout.cpp COPYONLY)

@@ -1,9 +1,10 @@
 """The kernels under Oclgrind, which reports races and stray accesses."""
 
 import shutil
+import subprocess
 import unittest
 
-from harness import Case, main
+from harness import BUILD, FULL, Case, main
 
 OCLGRIND = ("oclgrind", "--data-races", "--uniform-writes", "--check-api")
 
@@ -43,6 +44,15 @@ class Races(Case):
             2,
         )
         self.check("opencl-argon2", "search", "-a", "argon2id:m=8,t=2,p=1", *job)
+
+    def test_randomx_stages(self):
+        self.check_stages("randomx_stages", "programs_of_one_kind*")
+
+    def check_stages(self, name, slow):
+        command = [*OCLGRIND, BUILD / f"tests/test_{name}", *([] if FULL else [slow])]
+        result = subprocess.run(command, capture_output=True, text=True, timeout=1200, check=False)
+        self.assertEqual(result.returncode, 0, result.stderr)
+        self.assertRegex(result.stderr, r"\A\[  PASSED  \] \d+ test\(s\)\.\n\Z")
 
 
 main()

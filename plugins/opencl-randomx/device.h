@@ -1,0 +1,78 @@
+/* What opencl-randomx keeps for an open device, its keys and its workers. */
+#ifndef HASHRACK_OPENCL_RANDOMX_DEVICE_H
+#define HASHRACK_OPENCL_RANDOMX_DEVICE_H
+
+#include "opencl/pipeline.h"
+#include "randomx/key.h"
+#include "randomx/shared.h"
+
+#include <pthread.h>
+
+#define MAX_DATASETS 8
+#define DATASET_BYTES ((uint64_t)RX_DATASET_ITEMS * RX_ITEM_BYTES)
+
+/* In the order of the option's choices. */
+enum {
+    MODE_AUTO,
+    MODE_FAST,
+    MODE_LIGHT
+};
+
+typedef struct device_key {
+    struct rx_device *device;
+    ocl_buffer cache, programs;
+    uint64_t hashes; /* expected and asked for so far; under the device's lock */
+} device_key;
+
+/* Room for a dataset, which goes to whichever key needs it. */
+typedef struct dataset {
+    ocl_split items;
+    const device_key *owner; /* NULL if it holds nothing */
+    uint32_t users;
+    uint64_t last_used;
+} dataset;
+
+typedef struct rx_device {
+    ocl_context opened;
+    cl_program program;
+    const rx_variant *variant;
+    rx_layout layout;
+    uint32_t mode;
+    uint32_t worksize;
+    uint32_t bfactor;
+    uint32_t round_size;
+
+    pthread_mutex_t lock; /* held while a dataset is built, which others need too */
+    dataset datasets[MAX_DATASETS];
+    uint32_t dataset_count; /* that there is memory for */
+    uint64_t uses;
+} rx_device;
+
+typedef struct rx_worker {
+    ocl_pipeline line;
+    rx_device *device;
+    ocl_split scratchpads;
+    ocl_buffer states, tables;
+    dataset *in_use;               /* during a call; NULL in light mode */
+    uint32_t launch_iterations[2]; /* in light mode and with a dataset; 0 before the first */
+} rx_worker;
+
+/* Decides how many datasets and scratchpads there is room for, or says what is lacking. */
+hr_status rx_plan_memory(const hr_call *call, uint32_t keys_kept, rx_device *device,
+                         hr_open_result *result);
+hr_status rx_allocate(const hr_call *call, rx_worker *worker);
+void rx_free(rx_worker *worker); /* its queue too */
+
+/* For the plugin's table. */
+hr_status rx_prepare(const hr_call *call, const hr_prepare_request *request,
+                     hr_prepare_result *result);
+void rx_release(const hr_call *call, void *prepared_key);
+
+/* Finds or builds the key's dataset, if `hashes` more earn it one and there is room; else NULL. */
+hr_status rx_dataset_borrow(const hr_call *call, ocl_queue *queue, device_key *key, uint64_t hashes,
+                            dataset **out);
+void rx_dataset_return(rx_device *device, dataset *borrowed);
+
+ocl_round_function rx_run_round;
+
+#endif

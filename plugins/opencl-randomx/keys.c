@@ -1,0 +1,154 @@
+/* A key on the device: its cache, which stays, and a dataset while it earns one. */
+#include "device.h"
+
+#include <stdlib.h>
+
+enum {
+    ITEMS_IN_A_LAUNCH_FOR_A_COMPUTE_UNIT = 4096,
+    /* A GPU builds items on all its lanes, while a small job computes them on a few. */
+    GPU_BUILDING_ADVANTAGE = 256
+};
+
+/* The hashes that cost as much in light mode as building the dataset does. */
+static uint64_t break_even(const rx_device *device)
+{
+    const bool is_cpu = device->opened.device->declared.type == HR_DEVICE_CPU;
+    return RX_DATASET_ITEMS / (device->variant->programs * device->variant->iterations) /
+           (is_cpu ? 1 : GPU_BUILDING_ADVANTAGE);
+}
+
+static hr_status build(const hr_call *call, ocl_queue *queue, const device_key *key, dataset *room)
+{
+    if (!room->items.parts[0])
+        TRY(ocl_split_allocate(call, queue, &room->items, RX_ITEM_BYTES, RX_DATASET_ITEMS));
+    const uint32_t step =
+        queue->opened->device->compute_units * ITEMS_IN_A_LAUNCH_FOR_A_COMPUTE_UNIT;
+    for (uint32_t first = 0; first < RX_DATASET_ITEMS; first += step) {
+        call->progress(call, "building the RandomX dataset", first, RX_DATASET_ITEMS);
+        TRY(ocl_launch_groups(
+            call, queue, "build_dataset", step / RX_DATASET_GROUP_SIZE, RX_DATASET_GROUP_SIZE,
+            OCL_ARGUMENTS(OCL_SPLIT(room->items), OCL_VALUE(first), OCL_UINT(RX_DATASET_ITEMS),
+                          OCL_BUFFER(key->cache.memory), OCL_BUFFER(key->programs.memory))));
+        TRY(ocl_pace(call, queue, NULL));
+    }
+    return ocl_finish(call, queue);
+}
+
+/* The key's own, or else the one that has been idle longest. */
+static dataset *find_room(rx_device *device, const device_key *key)
+{
+    dataset *best = NULL;
+    for (dataset *room = device->datasets; room < device->datasets + device->dataset_count;
+         room++) {
+        if (room->owner == key)
+            return room;
+        if (!room->users && (!best || room->last_used < best->last_used))
+            best = room;
+    }
+    return best;
+}
+
+hr_status rx_dataset_borrow(const hr_call *call, ocl_queue *queue, device_key *key, uint64_t hashes,
+                            dataset **out)
+{
+    rx_device *device = key->device;
+    hr_status status = HR_OK;
+    pthread_mutex_lock(&device->lock);
+    key->hashes += min_u64(hashes, break_even(device));
+    const bool earned = device->mode == MODE_FAST || key->hashes >= break_even(device);
+    dataset *room = earned ? find_room(device, key) : NULL;
+    if (room && room->owner != key) {
+        hr_log(call, HR_LOG_DEBUG, "building a dataset");
+        status = ocl_settle(queue, build(call, queue, key, room));
+        room->owner = status == HR_OK ? key : NULL;
+        if (status != HR_OK)
+            ocl_split_free(&room->items);
+    }
+    *out = status == HR_OK ? room : NULL;
+    if (*out) {
+        room->users++;
+        room->last_used = ++device->uses;
+    }
+    pthread_mutex_unlock(&device->lock);
+    return status;
+}
+
+void rx_dataset_return(rx_device *device, dataset *borrowed)
+{
+    pthread_mutex_lock(&device->lock);
+    if (borrowed)
+        borrowed->users--;
+    pthread_mutex_unlock(&device->lock);
+}
+
+static hr_status upload(const hr_call *call, ocl_queue *queue, hr_bytes bytes, device_key *key)
+{
+    rx_key *expanded = NULL;
+    TRY(rx_key_expand(call, key->device->variant, bytes, &expanded));
+    hr_status status =
+        ocl_buffer_set(call, queue, &key->cache, expanded->cache, sizeof expanded->cache);
+    if (status == HR_OK)
+        status = ocl_buffer_set(call, queue, &key->programs, expanded->programs,
+                                sizeof expanded->programs);
+    free(expanded);
+    return status;
+}
+
+static void explain_mode(const rx_device *device, bool fast, uint64_t expected_hashes, char *text)
+{
+    const char *mode = fast ? "fast mode, with a dataset of 2080 MiB" : "light mode";
+    if (device->mode != MODE_AUTO)
+        snprintf(text, HR_TEXT_SIZE, "%s: as configured", mode);
+    else if (!device->dataset_count)
+        snprintf(text, HR_TEXT_SIZE, "%s: %" PRIu64 " MiB leaves no room for a dataset", mode,
+                 device->opened.memory_bytes / MIB);
+    else if (fast)
+        snprintf(text, HR_TEXT_SIZE, "%s: it fits, and the work earns it", mode);
+    else
+        snprintf(text, HR_TEXT_SIZE,
+                 "%s: %" PRIu64 " hashes are expected, and a dataset pays from %" PRIu64, mode,
+                 expected_hashes, break_even(device));
+}
+
+hr_status rx_prepare(const hr_call *call, const hr_prepare_request *request,
+                     hr_prepare_result *result)
+{
+    rx_device *device = request->device;
+    device_key *key = calloc(1, sizeof *key);
+    if (!key)
+        return FAIL_NO_MEMORY(call, "a key");
+    key->device = device;
+    const bool fast = device->dataset_count &&
+                      (device->mode == MODE_FAST || request->expected_hashes >= break_even(device));
+    ocl_queue queue;
+    dataset *built = NULL;
+    hr_status status = ocl_queue_open(call, &device->opened, device->program, &queue);
+    if (status == HR_OK)
+        status = upload(call, &queue, request->key, key);
+    if (status == HR_OK && fast)
+        status = rx_dataset_borrow(call, &queue, key, request->expected_hashes, &built);
+    rx_dataset_return(device, built);
+    ocl_queue_close(&queue);
+    if (status != HR_OK) {
+        rx_release(call, key);
+        return status;
+    }
+    explain_mode(device, fast, request->expected_hashes, result->mode);
+    result->key = key;
+    return HR_OK;
+}
+
+void rx_release(const hr_call *call, void *prepared_key)
+{
+    (void)call;
+    device_key *key = prepared_key;
+    rx_device *device = key->device;
+    pthread_mutex_lock(&device->lock);
+    for (dataset *room = device->datasets; room < device->datasets + device->dataset_count; room++)
+        if (room->owner == key)
+            *room = (dataset){.items = room->items};
+    pthread_mutex_unlock(&device->lock);
+    ocl_buffer_free(&key->cache);
+    ocl_buffer_free(&key->programs);
+    free(key);
+}

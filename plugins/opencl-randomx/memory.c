@@ -1,0 +1,138 @@
+/* Sizing and allocating opencl-randomx's memory. */
+#include "device.h"
+
+enum {
+    HASHES_ON_A_COMPUTE_UNIT = 384,
+    MAX_SHELF = 128,
+    OUTPUT_BYTES = 2 * RX_HASH_SIZE
+};
+
+static uint64_t hash_bytes(const rx_device *device)
+{
+    return device->variant->l3_bytes + sizeof(rx_state) + OUTPUT_BYTES;
+}
+
+static hr_status refuse(const hr_call *call, const rx_device *device, const char *mode,
+                        uint64_t needed)
+{
+    const ocl_context *opened = &device->opened;
+    return HR_FAIL(call, HR_BAD_INPUT,
+                   "%s mode needs %" PRIu64 " bytes of device memory, and buffers of %" PRIu64
+                   "; intensity %u makes %" PRIu64 " available, in buffers of %" PRIu64,
+                   mode, needed, RX_CACHE_BYTES, opened->intensity, opened->memory_bytes,
+                   opened->max_buffer_bytes);
+}
+
+/* Rate follows the hashes in flight, so further keys get only what those can spare. Returns the
+ * bytes that keys take. */
+static uint64_t plan_keys(rx_device *device, uint32_t keys_kept)
+{
+    const uint64_t memory = device->opened.memory_bytes;
+    uint64_t taken = keys_kept * sizeof(rx_key);
+    const uint64_t most = device->mode == MODE_LIGHT ? 0 : min_u64(keys_kept, MAX_DATASETS);
+    /* Light mode is several times slower, so the first dataset is worth most of the memory. */
+    const uint64_t least_left = device->mode == MODE_FAST ? hash_bytes(device) : memory / 5;
+    while (device->dataset_count < most &&
+           taken + DATASET_BYTES + (device->dataset_count ? memory / 10 * 9 : least_left) <=
+               memory) {
+        device->dataset_count++;
+        taken += DATASET_BYTES;
+    }
+    return taken;
+}
+
+/* Whole work-groups, on shelves that fit a buffer. */
+static void plan_shelves(rx_device *device, uint64_t count)
+{
+    if (!device->opened.batch && count >= 8 * MAX_SHELF)
+        count -= count % MAX_SHELF;
+    uint32_t shelf = MAX_SHELF;
+    while (count % shelf ||
+           count > shelf * ocl_split_capacity(&device->opened,
+                                              (uint64_t)shelf * device->layout.l3_bytes))
+        shelf /= 2;
+    device->layout.shelf = shelf;
+    device->round_size = (uint32_t)count;
+}
+
+hr_status rx_plan_memory(const hr_call *call, uint32_t keys_kept, rx_device *device,
+                         hr_open_result *result)
+{
+    const ocl_context *opened = &device->opened;
+    const uint64_t key_bytes = plan_keys(device, keys_kept);
+    const uint64_t light_bytes = keys_kept * sizeof(rx_key) + hash_bytes(device);
+    if (device->mode == MODE_FAST && !device->dataset_count)
+        return refuse(call, device, "fast", light_bytes + DATASET_BYTES);
+    if (light_bytes > opened->memory_bytes || RX_CACHE_BYTES > opened->max_buffer_bytes)
+        return refuse(call, device, "light", light_bytes);
+
+    const uint64_t fitting = (opened->memory_bytes - key_bytes) / hash_bytes(device);
+    const uint32_t queues = (uint32_t)min_u64(opened->queues, fitting);
+    const uint64_t most =
+        min_u64(min_u64(fitting / queues, opened->max_buffer_bytes / sizeof(rx_state)),
+                ocl_split_capacity(opened, device->layout.l3_bytes));
+    const bool is_cpu = opened->device->declared.type == HR_DEVICE_CPU;
+    uint64_t count = opened->device->compute_units *
+                     (is_cpu ? device->worksize : HASHES_ON_A_COMPUTE_UNIT / queues);
+    TRY(ocl_fit_batch(call, opened, most, &count));
+    plan_shelves(device, count);
+
+    result->workers = queues;
+    result->worker_kind = HR_WORKERS_WAIT;
+    result->batch_size = result->granularity = device->round_size;
+    result->key_device_bytes = sizeof(rx_key) + (device->dataset_count ? DATASET_BYTES : 0);
+    result->worker_device_bytes = device->round_size * hash_bytes(device);
+    return HR_OK;
+}
+
+static uint8_t field_product(uint8_t a, uint8_t b)
+{
+    uint8_t product = 0;
+    for (; b; b >>= 1, a = (uint8_t)(a << 1 ^ (a >> 7) * 0x1b))
+        product ^= (uint8_t)((b & 1) * a);
+    return product;
+}
+
+static uint32_t column_of(uint8_t byte, uint32_t factors)
+{
+    uint32_t column = 0;
+    for (uint32_t shift = 0; shift < 32; shift += 8)
+        column |= (uint32_t)field_product(byte, (uint8_t)(factors >> shift)) << shift;
+    return column;
+}
+
+/* FIPS 197, 5.1 and 5.3. */
+static void make_aes_tables(rx_tables *tables)
+{
+    for (uint32_t byte = 0; byte < 256; byte++) {
+        uint32_t inverse = 255;
+        while (inverse && field_product((uint8_t)byte, (uint8_t)inverse) != 1)
+            inverse--;
+        const uint32_t spread = inverse ^ inverse << 1 ^ inverse << 2 ^ inverse << 3 ^ inverse << 4;
+        const uint8_t substitute = (uint8_t)(spread ^ spread >> 8 ^ 0x63);
+        tables->aes[0][substitute] = column_of((uint8_t)byte, 0x0b0d090e);
+        tables->aes[1][byte] = column_of(substitute, 0x03010102);
+    }
+}
+
+hr_status rx_allocate(const hr_call *call, rx_worker *worker)
+{
+    const rx_device *device = worker->device;
+    ocl_queue *queue = &worker->line.queue;
+    rx_tables tables;
+    make_aes_tables(&tables);
+    rx_constants_of(device->variant, &tables.keys);
+    TRY(ocl_buffer_set(call, queue, &worker->tables, &tables, sizeof tables));
+    TRY(ocl_buffer_reserve(call, queue, &worker->states, device->round_size * sizeof(rx_state)));
+    return ocl_split_allocate(call, queue, &worker->scratchpads,
+                              (uint64_t)device->layout.shelf * device->layout.l3_bytes,
+                              device->round_size / device->layout.shelf);
+}
+
+void rx_free(rx_worker *worker)
+{
+    ocl_pipeline_close(&worker->line);
+    ocl_split_free(&worker->scratchpads);
+    ocl_buffer_free(&worker->states);
+    ocl_buffer_free(&worker->tables);
+}
