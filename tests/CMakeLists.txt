@@ -34,6 +34,8 @@ add_unit_test(job SOURCES ../core/engine/job.c LIBRARIES libhashrack)
 add_unit_test(engine SOURCES unit/rig.c LIBRARIES libhashrack PkgConfig::B2)
 add_unit_test(faults SOURCES unit/rig.c LIBRARIES libhashrack PkgConfig::B2)
 
+add_unit_test(astrobwt_sorts SOURCES unit/stage.c
+    LIBRARIES opencl_astrobwt_rounds PkgConfig::DIVSUFSORT)
 add_unit_test(randomx LIBRARIES reference_randomx randomx)
 add_unit_test(randomx_instructions LIBRARIES reference_randomx)
 add_unit_test(randomx_stages SOURCES unit/stage.c LIBRARIES opencl_randomx_rounds reference_randomx)

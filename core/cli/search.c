@@ -121,7 +121,7 @@ static void report(const search_run *run, const hr_search_summary *summary, doub
                         device.hits - device.verified_hits, device.hasher, device.device_id);
     }
     if (summary->skipped)
-        console_say(HR_LOG_WARNING, "%" PRIu64 " nonces were skipped, so hits may be missing",
+        console_say(HR_LOG_WARNING, "%" PRIu64 " nonces were skipped: the search is not exhaustive",
                     summary->skipped);
 }
 

@@ -83,8 +83,9 @@ enum {
 };
 
 enum {
-    HR_OPTION_TUNABLE = 1,      /* affects speed alone, and is worth measuring */
-    HR_OPTION_ZERO_DISABLES = 2 /* the host leaves a device alone where this is 0 */
+    HR_OPTION_TUNABLE = 1,       /* affects speed alone, and is worth measuring */
+    HR_OPTION_ZERO_DISABLES = 2, /* the host leaves a device alone where this is 0 */
+    HR_OPTION_BATCH_SIZE = 4 /* sets `batch_size`: tuning starts from the one that is reported */
 };
 
 /* An option of a hasher, or a parameter of an algorithm. The host parses and checks the values. */
@@ -97,7 +98,7 @@ typedef struct hr_option {
     const char *default_value; /* as a user would write it */
     uint64_t min;
     uint64_t max;
-    const char *choices; /* separated by commas */
+    const char *choices; /* separated by commas; for a tunable integer, values worth trying */
     const char *unit;    /* optional; users may write it after a number */
 } hr_option;
 

@@ -1,24 +1,43 @@
 /* The target test. */
 
-/* One work-item for each nonce of a round, whose outputs lie one after another. `hit_count` keeps
- * rising past the capacity, which is how the host learns that hits were dropped. */
-kernel void collect_hits(global const uchar *outputs, const hr_round batch, const hr_goal goal,
-                         volatile global uint *hit_count, global ulong *hit_nonces,
-                         global uchar *hit_outputs)
+/* `hit_count` keeps rising past the capacity, which is how the host learns that hits were dropped.
+ */
+#define HIT_PARAMETERS \
+    const hr_goal goal, volatile global uint *hit_count, global ulong *hit_nonces, \
+        global uchar *hit_outputs
+#define HIT_ARGUMENTS goal, hit_count, hit_nonces, hit_outputs
+
+/* Returns where the outputs go if the digest is a hit and there is room, and otherwise 0. */
+global uchar *claim_hit(HIT_PARAMETERS, const uchar *digest, const ulong nonce)
 {
-    const uint index = get_global_id(0);
-    if (index >= batch.count)
-        return;
-    global const uchar *digest = outputs + (size_t)index * goal.outputs_size;
     int difference = 0;
-    for (uint i = 0; i < 32 && !difference; i++)
-        difference = digest[goal.big_endian ? i : 31 - i] - goal.target[i];
-    if (difference > 0)
-        return;
-    const uint slot = atomic_inc(hit_count);
+#pragma unroll
+    for (uint i = 0; i < 32; i++)
+        if (!difference)
+            difference = (goal.big_endian ? digest[i] : digest[31 - i]) - goal.target[i];
+    const uint slot = difference > 0 ? goal.capacity : atomic_inc(hit_count);
     if (slot >= goal.capacity)
-        return;
-    hit_nonces[slot] = batch.first_nonce + index * batch.stride;
-    for (uint i = 0; i < goal.outputs_size; i++)
-        hit_outputs[(size_t)slot * goal.outputs_size + i] = digest[i];
+        return 0;
+    hit_nonces[slot] = nonce;
+    return hit_outputs + (size_t)slot * goal.outputs_size;
+}
+
+/* Tests the outputs of a round's nonce. Those of all lie one after another. */
+void test_outputs(global const uchar *outputs, const hr_round batch, HIT_PARAMETERS,
+                  const uint index)
+{
+    outputs += (size_t)index * goal.outputs_size;
+    uchar digest[32];
+    for (uint i = 0; i < 32; i++)
+        digest[i] = outputs[i];
+    global uchar *kept = claim_hit(HIT_ARGUMENTS, digest, batch.first_nonce + index * batch.stride);
+    for (uint i = 0; kept && i < goal.outputs_size; i++)
+        kept[i] = outputs[i];
+}
+
+/* One work-item for each nonce of a round. */
+kernel void collect_hits(global const uchar *outputs, const hr_round batch, HIT_PARAMETERS)
+{
+    if (get_global_id(0) < batch.count)
+        test_outputs(outputs, batch, HIT_ARGUMENTS, get_global_id(0));
 }

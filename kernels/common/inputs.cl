@@ -39,3 +39,12 @@ uchar input_byte(const input *in, const uint position)
     const uint place = position - in->nonce_offset;
     return place < in->nonce_width ? (uchar)(in->nonce_bytes >> 8 * place) : in->bytes[position];
 }
+
+/* Eight bytes, little-endian, and zero past the end. */
+ulong input_word(const input *in, const uint index)
+{
+    ulong word = 0;
+    for (uint position = 8 * index; position < min(8 * index + 8, in->size); position++)
+        word |= (ulong)input_byte(in, position) << position % 8 * 8;
+    return word;
+}

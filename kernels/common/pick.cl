@@ -10,8 +10,3 @@ ulong pick_long(const bool condition, const ulong then, const ulong otherwise)
 {
     return condition ? then : otherwise;
 }
-
-double pick_double(const bool condition, const double then, const double otherwise)
-{
-    return condition ? then : otherwise;
-}

@@ -14,6 +14,11 @@
 #define ROUND_UP 2
 #define ROUND_TO_ZERO 3
 
+double pick_double(const bool condition, const double then, const double otherwise)
+{
+    return condition ? then : otherwise;
+}
+
 /* Moves `nearest` one place if the exact magnitude lies on the side that the mode rounds to. */
 double round_again(const double nearest, const double excess, const bool outward, const bool inward)
 {

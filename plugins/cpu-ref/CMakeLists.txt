@@ -6,5 +6,6 @@ target_link_libraries(reference_randomx PUBLIC hashrack_algorithms Threads::Thre
 target_compile_options(reference_randomx PRIVATE -frounding-math -ffp-contract=off)
 
 hashrack_add_plugin(cpu-ref
-    SOURCES plugin.c argon2.c randomx/family.c sia.c
-    LIBRARIES reference_randomx PkgConfig::ARGON2)
+    SOURCES plugin.c argon2.c astrobwt/family.c astrobwt/machine.c randomx/family.c sia.c
+    LIBRARIES reference_randomx PkgConfig::ARGON2 PkgConfig::CRYPTO PkgConfig::DIVSUFSORT
+        PkgConfig::SODIUM PkgConfig::XXHASH)

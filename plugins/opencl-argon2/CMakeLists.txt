@@ -4,7 +4,7 @@ endif()
 
 set(kernels
     common/shared.h common/inputs.cl common/hits.cl common/split.cl common/warp.cl
-    common/blake2b.cl argon2/shared.h argon2/memory.cl argon2/permute.cl argon2/references.cl
+    common/words.cl common/blake2b.cl argon2/shared.h argon2/memory.cl argon2/permute.cl argon2/references.cl
     argon2/seed.cl argon2/fill.cl argon2/tag.cl)
 list(TRANSFORM kernels PREPEND "${PROJECT_SOURCE_DIR}/kernels/")
 

@@ -8,13 +8,11 @@
 
 typedef struct argon2_device {
     ocl_context opened;
-    cl_program program;
     argon2_layout layout;
     uint8_t *extras;          /* the secret, then the associated data */
     uint32_t blocks;          /* in one hash */
     uint32_t resident_groups; /* that the device runs at once, roughly */
-    uint32_t round_size;
-    uint32_t table_passes; /* that the table of references holds at a time; 0 without one */
+    uint32_t table_passes;    /* that the table of references holds at a time; 0 without one */
     bool hash_spans_buffers;
 } argon2_device;
 

@@ -82,13 +82,8 @@ hr_status argon2_plan_memory(const hr_call *call, argon2_device *device, hr_open
     uint64_t count = min_u64(divide_up(groups, device->layout.lanes),
                              hashes_that_fit(device, USUAL_MEMORY_BYTES, queues, hash_bytes));
     TRY(ocl_fit_batch(call, opened, most, &count));
-    device->round_size = (uint32_t)count;
-
-    result->workers = queues;
-    result->worker_kind = HR_WORKERS_WAIT;
-    result->batch_size = result->granularity = device->round_size;
-    result->batch_limit =
-        (uint32_t)min_u64(opened->max_buffer_bytes / device->layout.tag_size, UINT32_MAX);
+    device->opened.round_size = (uint32_t)count;
+    device->opened.queues = queues;
     result->worker_device_bytes = count * hash_bytes + table_bytes(device);
     return HR_OK;
 }
@@ -97,7 +92,7 @@ hr_status argon2_allocate(const hr_call *call, argon2_worker *worker)
 {
     const argon2_device *device = worker->device;
     ocl_queue *queue = &worker->line.queue;
-    const uint64_t count = device->round_size;
+    const uint64_t count = device->opened.round_size;
     TRY(ocl_buffer_set(call, queue, &worker->extras, device->extras,
                        (uint64_t)device->layout.secret_size + device->layout.associated_size));
     TRY(ocl_buffer_reserve(call, queue, &worker->seeds, count * SEED_BYTES));

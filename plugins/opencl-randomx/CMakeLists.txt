@@ -3,7 +3,7 @@ if(NOT OpenCL_FOUND)
 endif()
 
 set(kernels
-    common/shared.h common/inputs.cl common/hits.cl common/split.cl common/blake2b.cl
+    common/shared.h common/inputs.cl common/hits.cl common/split.cl common/words.cl common/blake2b.cl
     common/cached.cl common/pick.cl common/rounding.cl
     randomx/spec.h randomx/shared.h randomx/aes.cl randomx/scratchpad.cl
     randomx/dataset.cl randomx/digests.cl randomx/ops.cl randomx/program.cl randomx/machine.cl
@@ -11,7 +11,7 @@ set(kernels
 list(TRANSFORM kernels PREPEND "${PROJECT_SOURCE_DIR}/kernels/")
 
 # Apart from the plugin, so that the tests can run the kernels at small sizes.
-add_library(opencl_randomx_rounds STATIC memory.c round.c)
+add_library(opencl_randomx_rounds OBJECT memory.c round.c)
 hashrack_embed_kernels(opencl_randomx_rounds ${kernels})
 target_include_directories(opencl_randomx_rounds INTERFACE .)
 target_link_libraries(opencl_randomx_rounds

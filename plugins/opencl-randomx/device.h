@@ -34,13 +34,11 @@ typedef struct dataset {
 
 typedef struct rx_device {
     ocl_context opened;
-    cl_program program;
     const rx_variant *variant;
     rx_layout layout;
     uint32_t mode;
     uint32_t worksize;
     uint32_t bfactor;
-    uint32_t round_size;
 
     pthread_mutex_t lock; /* held while a dataset is built, which others need too */
     dataset datasets[MAX_DATASETS];
@@ -60,8 +58,10 @@ typedef struct rx_worker {
 /* Decides how many datasets and scratchpads there is room for, or says what is lacking. */
 hr_status rx_plan_memory(const hr_call *call, uint32_t keys_kept, rx_device *device,
                          hr_open_result *result);
-hr_status rx_allocate(const hr_call *call, rx_worker *worker);
-void rx_free(rx_worker *worker); /* its queue too */
+
+/* For the plugin's lifecycle. */
+hr_status rx_set_up_worker(const hr_call *call, void *device_handle, void *worker_handle);
+void rx_tear_down_worker(void *handle);
 
 /* For the plugin's table. */
 hr_status rx_prepare(const hr_call *call, const hr_prepare_request *request,

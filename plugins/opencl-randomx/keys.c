@@ -122,7 +122,7 @@ hr_status rx_prepare(const hr_call *call, const hr_prepare_request *request,
                       (device->mode == MODE_FAST || request->expected_hashes >= break_even(device));
     ocl_queue queue;
     dataset *built = NULL;
-    hr_status status = ocl_queue_open(call, &device->opened, device->program, &queue);
+    hr_status status = ocl_queue_open(call, &device->opened, &queue);
     if (status == HR_OK)
         status = upload(call, &queue, request->key, key);
     if (status == HR_OK && fast)

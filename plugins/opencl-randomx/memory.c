@@ -12,17 +12,6 @@ static uint64_t hash_bytes(const rx_device *device)
     return device->variant->l3_bytes + sizeof(rx_state) + OUTPUT_BYTES;
 }
 
-static hr_status refuse(const hr_call *call, const rx_device *device, const char *mode,
-                        uint64_t needed)
-{
-    const ocl_context *opened = &device->opened;
-    return HR_FAIL(call, HR_BAD_INPUT,
-                   "%s mode needs %" PRIu64 " bytes of device memory, and buffers of %" PRIu64
-                   "; intensity %u makes %" PRIu64 " available, in buffers of %" PRIu64,
-                   mode, needed, RX_CACHE_BYTES, opened->intensity, opened->memory_bytes,
-                   opened->max_buffer_bytes);
-}
-
 /* Rate follows the hashes in flight, so further keys get only what those can spare. Returns the
  * bytes that keys take. */
 static uint64_t plan_keys(rx_device *device, uint32_t keys_kept)
@@ -52,7 +41,7 @@ static void plan_shelves(rx_device *device, uint64_t count)
                                               (uint64_t)shelf * device->layout.l3_bytes))
         shelf /= 2;
     device->layout.shelf = shelf;
-    device->round_size = (uint32_t)count;
+    device->opened.round_size = (uint32_t)count;
 }
 
 hr_status rx_plan_memory(const hr_call *call, uint32_t keys_kept, rx_device *device,
@@ -62,9 +51,10 @@ hr_status rx_plan_memory(const hr_call *call, uint32_t keys_kept, rx_device *dev
     const uint64_t key_bytes = plan_keys(device, keys_kept);
     const uint64_t light_bytes = keys_kept * sizeof(rx_key) + hash_bytes(device);
     if (device->mode == MODE_FAST && !device->dataset_count)
-        return refuse(call, device, "fast", light_bytes + DATASET_BYTES);
+        return ocl_refuse_memory(call, opened, "fast mode", light_bytes + DATASET_BYTES,
+                                 RX_CACHE_BYTES);
     if (light_bytes > opened->memory_bytes || RX_CACHE_BYTES > opened->max_buffer_bytes)
-        return refuse(call, device, "light", light_bytes);
+        return ocl_refuse_memory(call, opened, "light mode", light_bytes, RX_CACHE_BYTES);
 
     const uint64_t fitting = (opened->memory_bytes - key_bytes) / hash_bytes(device);
     const uint32_t queues = (uint32_t)min_u64(opened->queues, fitting);
@@ -77,11 +67,9 @@ hr_status rx_plan_memory(const hr_call *call, uint32_t keys_kept, rx_device *dev
     TRY(ocl_fit_batch(call, opened, most, &count));
     plan_shelves(device, count);
 
-    result->workers = queues;
-    result->worker_kind = HR_WORKERS_WAIT;
-    result->batch_size = result->granularity = device->round_size;
+    device->opened.queues = queues;
     result->key_device_bytes = sizeof(rx_key) + (device->dataset_count ? DATASET_BYTES : 0);
-    result->worker_device_bytes = device->round_size * hash_bytes(device);
+    result->worker_device_bytes = device->opened.round_size * hash_bytes(device);
     return HR_OK;
 }
 
@@ -115,23 +103,26 @@ static void make_aes_tables(rx_tables *tables)
     }
 }
 
-hr_status rx_allocate(const hr_call *call, rx_worker *worker)
+hr_status rx_set_up_worker(const hr_call *call, void *device_handle, void *worker_handle)
 {
-    const rx_device *device = worker->device;
+    rx_worker *worker = worker_handle;
+    const rx_device *device = worker->device = device_handle;
+    worker->line.run_round = rx_run_round;
     ocl_queue *queue = &worker->line.queue;
     rx_tables tables;
     make_aes_tables(&tables);
     rx_constants_of(device->variant, &tables.keys);
     TRY(ocl_buffer_set(call, queue, &worker->tables, &tables, sizeof tables));
-    TRY(ocl_buffer_reserve(call, queue, &worker->states, device->round_size * sizeof(rx_state)));
+    TRY(ocl_buffer_reserve(call, queue, &worker->states,
+                           device->opened.round_size * sizeof(rx_state)));
     return ocl_split_allocate(call, queue, &worker->scratchpads,
                               (uint64_t)device->layout.shelf * device->layout.l3_bytes,
-                              device->round_size / device->layout.shelf);
+                              device->opened.round_size / device->layout.shelf);
 }
 
-void rx_free(rx_worker *worker)
+void rx_tear_down_worker(void *handle)
 {
-    ocl_pipeline_close(&worker->line);
+    rx_worker *worker = handle;
     ocl_split_free(&worker->scratchpads);
     ocl_buffer_free(&worker->states);
     ocl_buffer_free(&worker->tables);

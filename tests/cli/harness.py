@@ -17,6 +17,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("HASHRACK_TEST_BUILD", ROOT / "build"))
 PROGRAM = os.path.abspath(os.environ.get("HASHRACK_TEST_PROGRAM", BUILD / "hashrack"))
 DEVICE = os.environ.get("HASHRACK_TEST_DEVICE", "cpu")
+ON_GPU = DEVICE != "cpu"
 FULL = "HASHRACK_TEST_FULL" in os.environ
 FAKES = ("--plugin-dir", str(BUILD / "tests/plugins/fake"))
 
@@ -84,6 +85,11 @@ class Case(unittest.TestCase):
 
     def json(self, *arguments, **options):
         return json.loads(self.succeed(*arguments, "--json", **options).stdout)
+
+    def intensity_for(self, hasher, mib):
+        (listed,) = self.json("list", *opencl(hasher))["hashers"]
+        memory = next(device["memory_bytes"] for device in listed["devices"] if device["chosen"])
+        return max(1, mib * 2**20 * 100 // memory)
 
     def refuse(self, cause, *arguments, status=2, **options):
         result = run(*arguments, **options)

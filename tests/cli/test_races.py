@@ -48,8 +48,25 @@ class Races(Case):
     def test_randomx_stages(self):
         self.check_stages("randomx_stages", "programs_of_one_kind*")
 
-    def check_stages(self, name, slow):
-        command = [*OCLGRIND, BUILD / f"tests/test_{name}", *([] if FULL else [slow])]
+    def test_astrobwt_sorts(self):
+        self.check_stages("astrobwt_sorts", "full_size*", always=True)
+
+    def test_astrobwt_search(self):
+        job = ("--blob", "00" * 48, "--count", 1, "--difficulty", 1)
+        for version in ("v2", "v3")[: 1 + FULL]:
+            self.check("opencl-astrobwt", "search", "-a", f"astrobwt/{version}", *job)
+
+    def test_sia_search(self):
+        for size in (80, 130):
+            job = ("--blob", "01" * size, "--count", 40, "--difficulty", 3)
+            self.check("opencl-blake2b", "search", "-a", "sia", *job)
+
+    def check_stages(self, name, slow, always=False):
+        command = [
+            *OCLGRIND,
+            BUILD / f"tests/test_{name}",
+            *([] if FULL and not always else [slow]),
+        ]
         result = subprocess.run(command, capture_output=True, text=True, timeout=1200, check=False)
         self.assertEqual(result.returncode, 0, result.stderr)
         self.assertRegex(result.stderr, r"\A\[  PASSED  \] \d+ test\(s\)\.\n\Z")

@@ -5,9 +5,8 @@ import random
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 
-from harness import BUILD, DEVICE, FULL, Case, field, main, opencl, vectors
+from harness import BUILD, FULL, ON_GPU, Case, field, main, opencl, vectors
 
-ON_GPU = DEVICE != "cpu"
 BLOCK = next(row for row in vectors("randomx") if "main-net" in row["source"])
 
 
@@ -76,7 +75,7 @@ class RandomX(Case):
         self.assertIn(
             "light mode: 1 hashes are expected", self.succeed(*job, *flags(), stdin="01\n").stderr
         )
-        small = flags(intensity=self.intensity_for(1500))
+        small = flags(intensity=self.intensity_for("opencl-randomx", 1500))
         self.assertIn("no room for a dataset", self.succeed(*job, *small, stdin="01\n").stderr)
 
     @unittest.skipUnless(ON_GPU or FULL, "a dataset takes minutes on a CPU")
@@ -90,13 +89,13 @@ class RandomX(Case):
     def test_keys_take_turns_with_one_dataset(self):
         rows = [row for row in vectors("randomx") if row["algorithm"] == "rx/0"]
         text = "".join(f"{row['input']} {row['key']}\n" for row in rows)
-        job = ("hash", "-a", "rx/0", *flags(mode="fast", intensity=self.intensity_for(4500)))
+        job = (
+            "hash",
+            "-a",
+            "rx/0",
+            *flags(mode="fast", intensity=self.intensity_for("opencl-randomx", 4500)),
+        )
         self.assertEqual(self.lines(*job, stdin=text), [row["digest"] for row in rows])
-
-    def intensity_for(self, mib):
-        (hasher,) = self.json("list", "-a", "rx/0", *flags())["hashers"]
-        memory = next(device["memory_bytes"] for device in hasher["devices"] if device["chosen"])
-        return max(1, mib * 2**20 * 100 // memory)
 
     def test_what_is_missing_is_named(self):
         job = ("hash", "-a", "rx/0")

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from harness import DEVICE, FULL, Case, main, opencl, vectors
+from harness import FULL, ON_GPU, Case, main, opencl, vectors
 
 
 def outputs_of(row):
@@ -20,35 +20,29 @@ class Vectors(Case):
         self.assertTrue(groups)
         for algorithm, rows in groups.items():
             rows = rows[:most]
-            with self.subTest(algorithm):
+            with self.subTest(algorithm, flags=flags):
                 text = "".join(f"{row['input']} {row['key']}\n" for row in rows)
                 digests = self.lines("hash", "-a", algorithm, *flags, stdin=text)
                 self.assertEqual(digests, [outputs_of(row) for row in rows])
 
-    def test_argon2_on_the_reference(self):
-        self.check("argon2", "-H", "cpu-ref")
+    def check_all_ways(self, family, hasher, most=None):
+        self.check(family, "-H", "cpu-ref", most=most)
+        self.check(family, *opencl(hasher), most=most)
+        # A CPU has only the portable path.
+        if ON_GPU:
+            self.check(family, *opencl(hasher, portable="yes"), most=most)
 
-    def test_sia_on_the_reference(self):
-        self.check("sia", "-H", "cpu-ref")
+    def test_argon2(self):
+        self.check_all_ways("argon2", "opencl-argon2")
 
-    def test_argon2_on_opencl(self):
-        self.check("argon2", *opencl("opencl-argon2"))
+    def test_astrobwt(self):
+        self.check_all_ways("astrobwt", "opencl-astrobwt")
 
-    def test_argon2_on_opencl_without_the_vendor_path(self):
-        if DEVICE == "cpu":
-            self.skipTest("a CPU has no vendor path")
-        self.check("argon2", *opencl("opencl-argon2", portable="yes"))
+    def test_randomx(self):
+        self.check_all_ways("randomx", "opencl-randomx", most=None if FULL else 2)
 
-    def test_randomx_on_the_reference(self):
-        self.check("randomx", "-H", "cpu-ref", most=None if FULL else 2)
-
-    def test_randomx_on_opencl(self):
-        self.check("randomx", *opencl("opencl-randomx"), most=None if FULL else 2)
-
-    def test_randomx_on_opencl_without_the_vendor_path(self):
-        if DEVICE == "cpu":
-            self.skipTest("a CPU has no vendor path")
-        self.check("randomx", *opencl("opencl-randomx", portable="yes"))
+    def test_sia(self):
+        self.check_all_ways("sia", "opencl-blake2b")
 
 
 main()

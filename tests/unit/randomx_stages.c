@@ -69,17 +69,17 @@ static void compare_hashes(rx_variant variant)
     variant.l2_bytes = 2 * RX_L1_BYTES;
     variant.l3_bytes = 4 * RX_L1_BYTES;
     open_stage(variant.v2);
-    rx_device device = {.variant = &variant,
+    const size_t size = variant.v2 ? 2 * RX_HASH_SIZE : RX_HASH_SIZE;
+    rx_device device = {.opened = test.opened,
+                        .variant = &variant,
                         .layout = {variant.program_size, variant.l2_bytes, variant.l3_bytes, 2},
                         .worksize = 4,
-                        .bfactor = 1,
-                        .round_size = HASHES};
-    const size_t size = variant.v2 ? 2 * RX_HASH_SIZE : RX_HASH_SIZE;
-    rx_worker worker = {
-        .line = {.run_round = rx_run_round, .round_size = HASHES, .outputs_size = size},
-        .device = &device};
-    assert_works(&test, ocl_queue_open(&test.call, &test.opened, test.program, &worker.line.queue));
-    assert_works(&test, rx_allocate(&test.call, &worker));
+                        .bfactor = 1};
+    device.opened.round_size = HASHES;
+    device.opened.outputs_size = size;
+    rx_worker worker = {0};
+    assert_works(&test, ocl_queue_open(&test.call, &device.opened, &worker.line.queue));
+    assert_works(&test, rx_set_up_worker(&test.call, &device, &worker));
 
     static const uint8_t bytes[INPUT_SIZE] = {1, 2, 3};
     hr_item items[HASHES];
@@ -97,7 +97,8 @@ static void compare_hashes(rx_variant variant)
                      randomx_hash(&test.call, &variant, key, hr_item_input(&request, i), expected));
         assert_memory_equal(outputs + (i + 1) * size - RX_HASH_SIZE, expected, sizeof expected);
     }
-    rx_free(&worker);
+    ocl_pipeline_close(&worker.line);
+    rx_tear_down_worker(&worker);
     close_stage();
 }
 

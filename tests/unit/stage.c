@@ -38,7 +38,7 @@ static uint32_t find_device(stage *test)
     return index;
 }
 
-bool stage_open(stage *test, bool vendor_path, const char *defines)
+void stage_open_device(stage *test, bool vendor_path)
 {
     *test = (stage){.call = {.message = test->message,
                              .message_size = sizeof test->message,
@@ -48,25 +48,30 @@ bool stage_open(stage *test, bool vendor_path, const char *defines)
     hr_init_result started = {0};
     assert_works(test, ocl_init(&test->call, NULL, &started));
     test->call.instance = started.instance;
-    const hr_value options[OCL_OPTION_COUNT] = {[OCL_OPTION_PORTABLE].number = !vendor_path};
+    const hr_value options[OCL_OPTION_COUNT] = {[OCL_OPTION_INTENSITY].number = 50,
+                                                [OCL_OPTION_QUEUES].number = 1,
+                                                [OCL_OPTION_PORTABLE].number = !vendor_path};
     const hr_open_request request = {.device_index = find_device(test),
+                                     .host_memory_bytes = UINT64_MAX,
                                      .options = HR_ARRAY(options)};
     assert_works(test, ocl_context_open(&test->call, &request, &test->opened));
+}
+
+bool stage_open(stage *test, bool vendor_path, const char *defines)
+{
+    stage_open_device(test, vendor_path);
     if (vendor_path && !test->opened.uses_ptx) {
         stage_close(test);
         return false;
     }
-    assert_works(test, ocl_program_build(&test->call, &test->opened, hr_kernel_source, defines,
-                                         &test->program));
-    assert_works(test, ocl_queue_open(&test->call, &test->opened, test->program, &test->queue));
+    assert_works(test, ocl_program_build(&test->call, &test->opened, "%s", defines));
+    assert_works(test, ocl_queue_open(&test->call, &test->opened, &test->queue));
     return true;
 }
 
 void stage_close(stage *test)
 {
     ocl_queue_close(&test->queue);
-    if (test->program)
-        clReleaseProgram(test->program);
     ocl_context_close(&test->opened);
     ocl_shutdown(&test->call);
 }

@@ -10,7 +10,6 @@ typedef struct stage {
     hr_call call;
     char message[4096];
     ocl_context opened;
-    cl_program program;
     ocl_queue queue;
 } stage;
 
@@ -19,6 +18,9 @@ typedef struct stage {
         if ((step) != HR_OK) \
             fail_msg("%s", (test)->message); \
     } while (0)
+
+/* Without a program or a queue. */
+void stage_open_device(stage *test, bool vendor_path);
 
 /* Builds hr_kernel_source. False, with nothing to close, if the device lacks a vendor path that is
  * asked for. */

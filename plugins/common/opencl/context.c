@@ -13,7 +13,7 @@ hr_status ocl_context_open(const hr_call *call, const hr_open_request *request, 
         .batch = (uint32_t)option_number(request, OCL_OPTION_BATCH),
         .uses_ptx = device->ptx_generation && !option_number(request, OCL_OPTION_PORTABLE)};
     /* Oclgrind corrupts its own tables when two threads call it. */
-    out->queues = device->is_simulator ? 1 : 2;
+    out->queues = device->is_simulator ? 1 : (uint32_t)option_number(request, OCL_OPTION_QUEUES);
     out->memory_bytes = device->declared.memory_bytes / 100 * out->intensity;
     if (device->shares_host_memory)
         out->memory_bytes = min_u64(out->memory_bytes, request->host_memory_bytes);
@@ -27,6 +27,8 @@ hr_status ocl_context_open(const hr_call *call, const hr_open_request *request, 
 
 void ocl_context_close(ocl_context *opened)
 {
+    if (opened->program)
+        clReleaseProgram(opened->program);
     if (opened->context)
         clReleaseContext(opened->context);
 }
@@ -39,5 +41,27 @@ hr_status ocl_fit_batch(const hr_call *call, const ocl_context *opened, uint64_t
                        "batch = %u cannot fit at intensity %u; the largest that can is %" PRIu64,
                        opened->batch, opened->intensity, most);
     *count = opened->batch ? opened->batch : max_u64(min_u64(*count, most), 1);
+    return HR_OK;
+}
+
+hr_status ocl_refuse_memory(const hr_call *call, const ocl_context *opened, const char *what,
+                            uint64_t bytes, uint64_t buffer_bytes)
+{
+    return HR_FAIL(call, HR_BAD_INPUT,
+                   "%s needs %" PRIu64 " bytes of device memory, and buffers of %" PRIu64
+                   "; intensity %u makes %" PRIu64 " available, in buffers of %" PRIu64,
+                   what, bytes, buffer_bytes, opened->intensity, opened->memory_bytes,
+                   opened->max_buffer_bytes);
+}
+
+hr_status ocl_choose_worksize(const hr_call *call, const ocl_context *opened, uint64_t asked,
+                              uint32_t usual, uint32_t *out)
+{
+    const uint64_t most = opened->device->max_group_size / 32 * 32;
+    *out = (uint32_t)(asked ? asked : min_u64(usual, most));
+    if (!*out || *out % 32 || *out > most)
+        return HR_FAIL(call, HR_BAD_INPUT,
+                       "worksize = %" PRIu64 " is not a multiple of 32 up to %" PRIu64, asked,
+                       most);
     return HR_OK;
 }

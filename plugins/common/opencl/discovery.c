@@ -114,6 +114,7 @@ static bool describe(ocl_device *device)
         !QUERY(id, CL_DEVICE_GLOBAL_MEM_SIZE, declared->memory_bytes) ||
         !QUERY(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE, device->max_buffer_bytes) ||
         !QUERY(id, CL_DEVICE_LOCAL_MEM_SIZE, device->local_bytes) ||
+        !QUERY(id, CL_DEVICE_MAX_WORK_GROUP_SIZE, device->max_group_size) ||
         !QUERY(id, CL_DEVICE_MAX_COMPUTE_UNITS, device->compute_units) || !available || !compiles ||
         !little_endian || !device->compute_units)
         return false;

@@ -10,6 +10,7 @@ typedef struct ocl_device {
     hr_device declared;
     uint64_t max_buffer_bytes;
     uint64_t local_bytes;
+    size_t max_group_size;
     uint32_t compute_units;
     uint32_t ptx_generation; /* NVIDIA's compute capability, from 5; otherwise 0 */
     bool shares_host_memory;

@@ -11,12 +11,15 @@ typedef struct ocl_pipeline ocl_pipeline;
 typedef hr_status ocl_round_function(const hr_call *call, ocl_pipeline *line, const hr_round *round,
                                      void *prepared_key);
 
-/* A plugin's worker begins with one, and sets the first four fields. */
+/* Queues the kernels that add a round's hits to the pipeline's, and adds to `skipped`. */
+typedef hr_status ocl_search_function(const hr_call *call, ocl_pipeline *line,
+                                      const hr_round *round, const hr_goal *goal,
+                                      uint64_t *skipped);
+
 struct ocl_pipeline {
     ocl_queue queue;
     ocl_round_function *run_round;
-    uint32_t round_size; /* the most inputs in a round */
-    uint64_t outputs_size;
+    ocl_search_function *search_round; /* optional: otherwise a round's outputs are tested */
 
     ocl_buffer bytes, items, outputs;
     ocl_buffer hit_count, hit_nonces, hit_outputs;
@@ -25,6 +28,11 @@ struct ocl_pipeline {
 /* The arguments for a kernel's INPUT_PARAMETERS. */
 #define OCL_INPUTS(line, round) \
     OCL_BUFFER((line)->bytes.memory), OCL_BUFFER((line)->items.memory), OCL_VALUE(*(round))
+
+/* The same for its HIT_PARAMETERS. */
+#define OCL_HITS(line, goal) \
+    OCL_VALUE(*(goal)), OCL_BUFFER((line)->hit_count.memory), \
+        OCL_BUFFER((line)->hit_nonces.memory), OCL_BUFFER((line)->hit_outputs.memory)
 
 /* For a plugin's table. */
 hr_status ocl_hash(const hr_call *call, const hr_hash_request *request, hr_hash_result *result);

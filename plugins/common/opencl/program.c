@@ -52,9 +52,14 @@ static hr_status explain_failure(const hr_call *call, cl_device_id device, cl_pr
     return status;
 }
 
-hr_status ocl_program_build(const hr_call *call, const ocl_context *opened, const char *source,
-                            const char *options, cl_program *out)
+hr_status ocl_program_build(const hr_call *call, ocl_context *opened, const char *format, ...)
 {
+    char options[HR_TEXT_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(options, sizeof options, format, arguments);
+    va_end(arguments);
+    const char *source = hr_kernel_source;
     const ocl_device *device = opened->device;
     char all_options[4 * HR_TEXT_SIZE];
     /* Drivers count their warnings on our standard error. Oclgrind cannot run the funnel shifts
@@ -65,8 +70,8 @@ hr_status ocl_program_build(const hr_call *call, const ocl_context *opened, cons
     const cache_entry entry = cache_locate(
         call, (const char *const[]){source, all_options, device->declared.name,
                                     device->declared.other_names, device->declared.driver, NULL});
-    *out = from_cache(call, opened, &entry, all_options);
-    if (*out)
+    opened->program = from_cache(call, opened, &entry, all_options);
+    if (opened->program)
         return HR_OK;
 
     call->progress(call, "building kernels", 0, 0);
@@ -80,6 +85,6 @@ hr_status ocl_program_build(const hr_call *call, const ocl_context *opened, cons
         return status;
     }
     to_cache(call, &entry, program);
-    *out = program;
+    opened->program = program;
     return HR_OK;
 }

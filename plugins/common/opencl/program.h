@@ -7,9 +7,9 @@
 /* A plugin's KERNELS, joined by the build. */
 extern const char hr_kernel_source[];
 
-/* Adds the language version, and USE_PTX (the generation, or 0), to `options`. A failure quotes the
- * compiler's log. */
-hr_status ocl_program_build(const hr_call *call, const ocl_context *opened, const char *source,
-                            const char *options, cl_program *out);
+/* Builds that into the context's `program`, with the formatted options, the language version and
+ * USE_PTX (the generation, or 0). A failure quotes the compiler's log. */
+__attribute__((format(printf, 3, 4))) hr_status
+ocl_program_build(const hr_call *call, ocl_context *opened, const char *format, ...);
 
 #endif

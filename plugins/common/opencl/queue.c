@@ -11,10 +11,9 @@ enum {
     LONGEST_SLEEP_NS = 20000000
 };
 
-hr_status ocl_queue_open(const hr_call *call, const ocl_context *opened, cl_program program,
-                         ocl_queue *out)
+hr_status ocl_queue_open(const hr_call *call, const ocl_context *opened, ocl_queue *out)
 {
-    *out = (ocl_queue){.opened = opened, .program = program};
+    *out = (ocl_queue){.opened = opened};
     cl_int code = CL_SUCCESS;
     out->commands = clCreateCommandQueue(opened->context, opened->device->id, 0, &code);
     return ocl_check(call, code, "creating a queue");
@@ -50,7 +49,7 @@ static hr_status find_kernel(const hr_call *call, ocl_queue *queue, const char *
     if (entry->name)
         return HR_OK;
     cl_int code = CL_SUCCESS;
-    entry->kernel = clCreateKernel(queue->program, name, &code);
+    entry->kernel = clCreateKernel(queue->opened->program, name, &code);
     TRY(ocl_check(call, code, name));
     entry->name = name;
     return ocl_check(call,
@@ -65,10 +64,14 @@ hr_status ocl_launch_groups(const hr_call *call, ocl_queue *queue, const char *n
 {
     const struct ocl_kernel *entry = NULL;
     TRY(find_kernel(call, queue, name, &entry));
-    if (group_size > entry->max_group_size)
+    /* NVIDIA's driver runs larger groups than it reports for a kernel. */
+    const size_t allowed = queue->opened->device->ptx_generation
+                               ? queue->opened->device->max_group_size
+                               : entry->max_group_size;
+    if (group_size > allowed)
         return HR_FAIL(call, HR_UNAVAILABLE,
                        "%s needs work-groups of %zu, but the device allows %zu", name, group_size,
-                       entry->max_group_size);
+                       allowed);
     cl_uint index = 0;
     for (const ocl_argument *next = arguments; next->values; next++)
         for (uint32_t i = 0; i < next->count; i++)

@@ -8,7 +8,6 @@
 
 typedef struct ocl_queue {
     const ocl_context *opened;
-    cl_program program;
     cl_command_queue commands;
     cl_event pace_mark;
     double pacing_seconds, draining_seconds; /* that each kind of wait took last */
@@ -35,8 +34,7 @@ typedef struct ocl_argument {
 /* clang-format on */
 
 /* Close it even after a failure. Closing waits for what is still running. */
-hr_status ocl_queue_open(const hr_call *call, const ocl_context *opened, cl_program program,
-                         ocl_queue *out);
+hr_status ocl_queue_open(const hr_call *call, const ocl_context *opened, ocl_queue *out);
 void ocl_queue_close(ocl_queue *queue);
 
 /* Queues a kernel on `groups` work-groups of exactly `group_size`. `name` must stay valid. */

@@ -1,6 +1,7 @@
 /* The cache: Argon2d's memory with a tag length of 0, which libargon2 refuses (RFC 9106, 3). */
 #include "randomx/key.h"
 
+#include <assert.h>
 #include <blake2.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -134,6 +135,7 @@ static hr_status fill_cache(const hr_call *call, const rx_variant *variant, hr_b
 {
     uint8_t h0[BLAKE2B_OUTBYTES];
     initial_hash(variant, key, h0);
+    assert(variant->argon_lanes > 0);
     for (uint32_t lane = 0; lane < variant->argon_lanes; lane++)
         for (uint32_t index = 0; index < 2; index++)
             first_block(h0, index, lane, memory[lane * (BLOCKS / variant->argon_lanes) + index]);

@@ -1,0 +1,166 @@
+/* The operations of AstroBWT v3's byte machine: four steps for each value of `op`. */
+#ifndef HASHRACK_ASTROBWT_OPS_H
+#define HASHRACK_ASTROBWT_OPS_H
+
+enum {
+    STEP_DOUBLE,
+    STEP_SQUARE,
+    STEP_SUB97,
+    STEP_NOT,
+    STEP_SHL,
+    STEP_SHR,
+    STEP_XORQ,
+    STEP_ANDQ,
+    STEP_ROL1,
+    STEP_ROL3,
+    STEP_ROL5,
+    STEP_ROLSELF,
+    STEP_XORROL2,
+    STEP_XORROL4,
+    STEP_XORPOP,
+    STEP_REVERSE
+};
+
+/* Those that do more than their steps. */
+enum {
+    OP_SWAP = 0,
+    OP_REHASH = 253,
+    OP_FIRST_REKEY = 254
+};
+
+/* Four bits for each step, the first lowest. */
+#define OP(a, b, c, d) (STEP_##a | STEP_##b << 4 | STEP_##c << 8 | STEP_##d << 12)
+
+/* clang-format off */
+#define ASTRO_OPS \
+    /*   0 */ OP(XORPOP, ROL5, SQUARE, ROLSELF),        OP(SHL, ROL1, ANDQ, DOUBLE), \
+    /*   2 */ OP(XORPOP, REVERSE, SHL, XORPOP),         OP(ROLSELF, ROL3, XORQ, ROL1), \
+    /*   4 */ OP(NOT, SHR, ROLSELF, SUB97),             OP(XORPOP, XORQ, SHL, SHR), \
+    /*   6 */ OP(SHL, ROL3, NOT, SUB97),                OP(DOUBLE, ROLSELF, XORPOP, NOT), \
+    /*   8 */ OP(NOT, ROL5, ROL5, SHL),                 OP(XORQ, XORROL4, SHR, XORROL2), \
+    /*  10 */ OP(NOT, SQUARE, ROL3, SQUARE),            OP(ROL1, ROL5, ANDQ, ROLSELF), \
+    /*  12 */ OP(XORROL2, SQUARE, XORROL2, NOT),        OP(ROL1, XORQ, SHR, ROL5), \
+    /*  14 */ OP(SHR, SHL, SQUARE, SHL),                OP(XORROL2, SHL, ANDQ, SUB97), \
+    /*  16 */ OP(XORROL4, SQUARE, ROL1, NOT),           OP(XORQ, SQUARE, ROL5, NOT), \
+    /*  18 */ OP(XORROL4, ROL3, ROL1, ROL5),            OP(SUB97, ROL5, SHL, DOUBLE), \
+    /*  20 */ OP(ANDQ, XORQ, REVERSE, XORROL2),         OP(ROL1, XORQ, DOUBLE, ANDQ), \
+    /*  22 */ OP(SHL, REVERSE, SQUARE, ROL1),           OP(ROL3, ROL1, XORPOP, ANDQ), \
+    /*  24 */ OP(DOUBLE, SHR, XORROL4, ROL5),           OP(XORPOP, ROL3, ROLSELF, SUB97), \
+    /*  26 */ OP(SQUARE, XORPOP, DOUBLE, REVERSE),      OP(ROL5, ANDQ, XORROL4, ROL5), \
+    /*  28 */ OP(SHL, DOUBLE, DOUBLE, ROL5),            OP(SQUARE, XORQ, SHR, DOUBLE), \
+    /*  30 */ OP(ANDQ, XORROL4, ROL5, SHL),             OP(NOT, XORROL2, SHL, SQUARE), \
+    /*  32 */ OP(XORROL2, REVERSE, ROL3, XORROL2),      OP(ROLSELF, XORROL4, REVERSE, SQUARE), \
+    /*  34 */ OP(SUB97, SHL, SHL, SUB97),               OP(DOUBLE, NOT, ROL1, XORQ), \
+    /*  36 */ OP(XORPOP, ROL1, XORROL2, ROL1),          OP(ROLSELF, SHR, SHR, SQUARE), \
+    /*  38 */ OP(SHR, ROL3, XORPOP, ROLSELF),           OP(XORROL2, XORQ, SHR, ANDQ), \
+    /*  40 */ OP(ROLSELF, XORQ, XORPOP, XORQ),          OP(ROL5, SUB97, ROL3, XORROL4), \
+    /*  42 */ OP(ROL1, ROL3, XORROL2, ROLSELF),         OP(ANDQ, DOUBLE, ANDQ, SUB97), \
+    /*  44 */ OP(XORPOP, XORPOP, ROL3, ROLSELF),        OP(ROL5, ROL5, ANDQ, XORPOP), \
+    /*  46 */ OP(XORPOP, DOUBLE, ROL5, XORROL4),        OP(ROL5, ANDQ, ROL5, SHL), \
+    /*  48 */ OP(ROLSELF, NOT, NOT, ROL5),              OP(XORPOP, DOUBLE, REVERSE, XORROL4), \
+    /*  50 */ OP(REVERSE, ROL3, DOUBLE, ROL1),          OP(XORQ, XORROL4, XORROL4, ROL5), \
+    /*  52 */ OP(ROLSELF, SHR, NOT, XORPOP),            OP(DOUBLE, XORPOP, XORROL4, XORROL4), \
+    /*  54 */ OP(REVERSE, XORQ, NOT, NOT),              OP(REVERSE, XORROL4, XORROL4, ROL1), \
+    /*  56 */ OP(XORROL2, SQUARE, NOT, ROL1),           OP(ROLSELF, ROL5, ROL3, REVERSE), \
+    /*  58 */ OP(REVERSE, XORROL2, ANDQ, DOUBLE),       OP(ROL1, SQUARE, ROLSELF, NOT), \
+    /*  60 */ OP(XORQ, NOT, SQUARE, ROL3),              OP(ROL5, SHL, ROL3, ROL5), \
+    /*  62 */ OP(ANDQ, NOT, XORROL2, DOUBLE),           OP(ROL5, XORPOP, SUB97, DOUBLE), \
+    /*  64 */ OP(XORQ, REVERSE, XORROL4, SQUARE),       OP(ROL5, ROL3, XORROL2, SQUARE), \
+    /*  66 */ OP(XORROL2, REVERSE, XORROL4, ROL1),      OP(ROL1, XORPOP, XORROL2, ROL5), \
+    /*  68 */ OP(ANDQ, NOT, XORROL4, XORQ),             OP(DOUBLE, SQUARE, REVERSE, SHR), \
+    /*  70 */ OP(XORQ, SQUARE, SHR, XORROL4),           OP(ROL5, NOT, SQUARE, SHL), \
+    /*  72 */ OP(REVERSE, XORPOP, XORQ, SHL),           OP(XORPOP, REVERSE, ROL5, SUB97), \
+    /*  74 */ OP(SQUARE, ROL3, REVERSE, ANDQ),          OP(SQUARE, XORPOP, ANDQ, XORROL4), \
+    /*  76 */ OP(ROLSELF, XORROL2, ROL5, SHR),          OP(ROL3, DOUBLE, SHL, XORPOP), \
+    /*  78 */ OP(ROLSELF, REVERSE, SQUARE, SUB97),      OP(XORROL4, XORROL2, DOUBLE, SQUARE), \
+    /*  80 */ OP(ROLSELF, SHL, DOUBLE, ANDQ),           OP(XORROL4, SHL, ROLSELF, XORPOP), \
+    /*  82 */ OP(XORQ, NOT, NOT, SHR),                  OP(SHL, REVERSE, ROL3, REVERSE), \
+    /*  84 */ OP(SUB97, ROL1, SHL, DOUBLE),             OP(SHR, XORQ, ROLSELF, SHL), \
+    /*  86 */ OP(XORROL4, ROLSELF, XORROL4, NOT),       OP(DOUBLE, ROL3, XORROL4, DOUBLE), \
+    /*  88 */ OP(XORROL2, ROL1, SQUARE, NOT),           OP(DOUBLE, SQUARE, NOT, XORROL2), \
+    /*  90 */ OP(REVERSE, ROL5, ROL1, SHR),             OP(XORPOP, ANDQ, XORROL4, REVERSE), \
+    /*  92 */ OP(XORPOP, NOT, XORPOP, ANDQ),            OP(XORROL2, SQUARE, ANDQ, DOUBLE), \
+    /*  94 */ OP(ROL1, ROLSELF, ANDQ, SHL),             OP(ROL1, NOT, ROL5, ROL5), \
+    /*  96 */ OP(XORROL2, XORROL2, XORPOP, ROL1),       OP(ROL1, SHL, XORPOP, SHR), \
+    /*  98 */ OP(XORROL4, SHL, SHR, XORROL4),           OP(XORROL4, SUB97, REVERSE, SHR), \
+    /* 100 */ OP(ROLSELF, SHL, REVERSE, XORPOP),        OP(SHR, XORPOP, SHR, NOT), \
+    /* 102 */ OP(ROL3, SUB97, DOUBLE, ROL3),            OP(ROL1, REVERSE, XORQ, ROLSELF), \
+    /* 104 */ OP(REVERSE, XORPOP, ROL5, DOUBLE),        OP(SHL, ROL3, ROLSELF, XORROL2), \
+    /* 106 */ OP(REVERSE, XORROL4, ROL1, SQUARE),       OP(SHR, XORROL2, ROL5, ROL1), \
+    /* 108 */ OP(XORQ, NOT, ANDQ, XORROL2),             OP(SQUARE, ROLSELF, XORQ, XORROL2), \
+    /* 110 */ OP(DOUBLE, XORROL2, XORROL2, SHR),        OP(SQUARE, REVERSE, SQUARE, SHR), \
+    /* 112 */ OP(ROL3, NOT, ROL5, SUB97),               OP(ROL5, ROL1, XORPOP, NOT), \
+    /* 114 */ OP(ROL1, REVERSE, ROLSELF, NOT),          OP(ROLSELF, ROL5, ANDQ, ROL3), \
+    /* 116 */ OP(ANDQ, XORQ, XORPOP, SHL),              OP(SHL, ROL3, SHL, ANDQ), \
+    /* 118 */ OP(SHR, DOUBLE, SHL, ROL5),               OP(REVERSE, XORROL2, NOT, XORQ), \
+    /* 120 */ OP(XORROL2, SQUARE, XORQ, REVERSE),       OP(SHR, DOUBLE, XORPOP, SQUARE), \
+    /* 122 */ OP(XORROL4, ROLSELF, ROL5, XORROL2),      OP(ANDQ, NOT, ROL3, ROL3), \
+    /* 124 */ OP(XORROL2, XORROL2, XORQ, NOT),          OP(REVERSE, XORROL2, DOUBLE, SHR), \
+    /* 126 */ OP(ROL3, ROL1, ROL5, REVERSE),            OP(SHL, SQUARE, ANDQ, XORQ), \
+    /* 128 */ OP(ROLSELF, XORROL2, XORROL2, ROL5),      OP(NOT, XORPOP, XORPOP, SHR), \
+    /* 130 */ OP(SHR, ROLSELF, ROL1, XORROL4),          OP(SUB97, ROL1, XORPOP, SQUARE), \
+    /* 132 */ OP(ANDQ, REVERSE, ROL5, XORROL2),         OP(XORQ, ROL5, XORROL2, SHL), \
+    /* 134 */ OP(NOT, XORROL4, ROL1, ANDQ),             OP(SHR, XORROL2, DOUBLE, REVERSE), \
+    /* 136 */ OP(SHR, SUB97, XORQ, ROL5),               OP(ROL5, SHR, REVERSE, ROLSELF), \
+    /* 138 */ OP(XORQ, XORQ, DOUBLE, SUB97),            OP(ROL5, ROL3, XORROL2, ROL3), \
+    /* 140 */ OP(ROL1, XORROL2, XORQ, ROL5),            OP(ROL1, SUB97, XORPOP, DOUBLE), \
+    /* 142 */ OP(ANDQ, ROL5, REVERSE, XORROL2),         OP(ANDQ, ROL3, SHR, SHL), \
+    /* 144 */ OP(ROLSELF, SHL, NOT, ROLSELF),           OP(REVERSE, XORROL4, XORROL2, XORROL4), \
+    /* 146 */ OP(ANDQ, SHL, ANDQ, XORPOP),              OP(NOT, SHL, XORROL4, SQUARE), \
+    /* 148 */ OP(ANDQ, ROL5, SHL, SUB97),               OP(XORQ, REVERSE, SUB97, DOUBLE), \
+    /* 150 */ OP(SHL, SHL, SHL, ANDQ),                  OP(DOUBLE, SHL, SQUARE, SHL), \
+    /* 152 */ OP(SHR, NOT, SHL, XORROL2),               OP(ROL1, ROL3, NOT, NOT), \
+    /* 154 */ OP(ROL5, NOT, XORQ, XORPOP),              OP(SUB97, XORQ, XORPOP, XORQ), \
+    /* 156 */ OP(SHR, SHR, ROL3, ROL1),                 OP(SHR, SHL, ROLSELF, ROL1), \
+    /* 158 */ OP(XORPOP, ROL3, DOUBLE, ROL1),           OP(SUB97, XORQ, ROLSELF, XORQ), \
+    /* 160 */ OP(SHR, REVERSE, ROL1, ROL3),             OP(XORQ, XORQ, ROL5, ROLSELF), \
+    /* 162 */ OP(SQUARE, REVERSE, XORROL2, SUB97),      OP(SHL, SUB97, XORROL4, ROL1), \
+    /* 164 */ OP(SQUARE, XORPOP, SUB97, NOT),           OP(XORROL4, XORQ, SHL, DOUBLE), \
+    /* 166 */ OP(ROL3, DOUBLE, XORROL2, NOT),           OP(NOT, NOT, SQUARE, SHR), \
+    /* 168 */ OP(ROLSELF, ANDQ, ROLSELF, ROL1),         OP(ROL1, SHL, XORROL4, ANDQ), \
+    /* 170 */ OP(SUB97, REVERSE, SUB97, SQUARE),        OP(ROL3, SUB97, XORPOP, REVERSE), \
+    /* 172 */ OP(XORROL4, SUB97, SHL, ROL1),            OP(NOT, SHL, SQUARE, DOUBLE), \
+    /* 174 */ OP(NOT, ROLSELF, XORPOP, XORPOP),         OP(ROL3, SUB97, SQUARE, ROL5), \
+    /* 176 */ OP(XORQ, SQUARE, XORQ, ROL5),             OP(XORPOP, XORROL2, XORROL2, ANDQ), \
+    /* 178 */ OP(ANDQ, DOUBLE, NOT, ROL1),              OP(XORROL2, DOUBLE, SHR, REVERSE), \
+    /* 180 */ OP(SHR, XORROL4, XORQ, SUB97),            OP(NOT, SHL, XORROL2, ROL5), \
+    /* 182 */ OP(XORQ, ROL1, ROL5, XORROL4),            OP(DOUBLE, SUB97, SUB97, SQUARE), \
+    /* 184 */ OP(SHL, SQUARE, ROL5, XORQ),              OP(NOT, XORROL4, ROL5, SHR), \
+    /* 186 */ OP(XORROL2, XORROL4, SUB97, SHR),         OP(XORQ, NOT, DOUBLE, ROL3), \
+    /* 188 */ OP(XORROL4, XORPOP, XORROL4, XORROL4),    OP(ROL5, XORROL4, XORQ, SUB97), \
+    /* 190 */ OP(ROL5, SHR, ANDQ, XORROL2),             OP(DOUBLE, ROL3, ROLSELF, SHR), \
+    /* 192 */ OP(DOUBLE, SHL, DOUBLE, SQUARE),          OP(ANDQ, SHL, ROLSELF, ROL1), \
+    /* 194 */ OP(ANDQ, ROLSELF, SHL, ANDQ),             OP(XORPOP, XORROL2, XORQ, XORROL4), \
+    /* 196 */ OP(ROL3, REVERSE, SHL, ROL1),             OP(XORROL4, ROLSELF, SQUARE, SQUARE), \
+    /* 198 */ OP(SHR, SHR, REVERSE, ROL1),              OP(NOT, DOUBLE, SQUARE, XORQ), \
+    /* 200 */ OP(SHR, XORPOP, REVERSE, REVERSE),        OP(ROL3, XORROL2, XORROL4, NOT), \
+    /* 202 */ OP(XORQ, NOT, ROLSELF, ROL5),             OP(XORQ, ANDQ, ROL1, ROLSELF), \
+    /* 204 */ OP(ROL5, XORROL2, ROLSELF, XORQ),         OP(XORPOP, XORROL4, SHL, DOUBLE), \
+    /* 206 */ OP(XORROL4, REVERSE, REVERSE, XORPOP),    OP(ROL5, ROL3, XORPOP, XORPOP), \
+    /* 208 */ OP(DOUBLE, DOUBLE, SHR, ROL3),            OP(ROL5, REVERSE, XORPOP, SUB97), \
+    /* 210 */ OP(XORROL2, ROLSELF, ROL5, NOT),          OP(XORROL4, DOUBLE, SUB97, ROLSELF), \
+    /* 212 */ OP(ROLSELF, XORROL2, XORQ, XORQ),         OP(DOUBLE, SHL, ROL3, SUB97), \
+    /* 214 */ OP(XORQ, SUB97, SHR, NOT),                OP(XORQ, ANDQ, SHL, SQUARE), \
+    /* 216 */ OP(ROLSELF, NOT, SUB97, ANDQ),            OP(ROL5, DOUBLE, ROL1, XORROL4), \
+    /* 218 */ OP(REVERSE, NOT, SQUARE, SUB97),          OP(XORROL4, ROL3, ANDQ, REVERSE), \
+    /* 220 */ OP(ROL1, SHL, REVERSE, SHL),              OP(ROL5, XORQ, NOT, REVERSE), \
+    /* 222 */ OP(SHR, SHL, XORQ, SQUARE),               OP(ROL3, XORQ, ROLSELF, SUB97), \
+    /* 224 */ OP(XORROL2, ROL1, ROL3, SHL),             OP(NOT, SHR, REVERSE, ROL3), \
+    /* 226 */ OP(REVERSE, SUB97, SQUARE, XORQ),         OP(NOT, SHL, SUB97, ANDQ), \
+    /* 228 */ OP(DOUBLE, SHR, DOUBLE, XORPOP),          OP(ROL3, ROLSELF, XORROL2, XORPOP), \
+    /* 230 */ OP(SQUARE, ANDQ, ROLSELF, ROLSELF),       OP(ROL3, SHR, XORQ, REVERSE), \
+    /* 232 */ OP(SQUARE, SQUARE, XORROL4, ROL5),        OP(ROL1, XORPOP, ROL3, XORPOP), \
+    /* 234 */ OP(ANDQ, SQUARE, SHR, XORQ),              OP(XORROL2, SQUARE, ROL3, NOT), \
+    /* 236 */ OP(XORQ, DOUBLE, ANDQ, SUB97),            OP(ROL5, SHL, XORROL2, ROL3), \
+    /* 238 */ OP(DOUBLE, DOUBLE, ROL3, SUB97),          OP(ROL5, ROL1, SQUARE, ANDQ), \
+    /* 240 */ OP(NOT, DOUBLE, ANDQ, SHL),               OP(XORROL4, XORPOP, XORQ, ROL1), \
+    /* 242 */ OP(DOUBLE, DOUBLE, SUB97, XORQ),          OP(ROL5, XORROL2, XORPOP, ROL1), \
+    /* 244 */ OP(NOT, XORROL2, REVERSE, ROL5),          OP(SUB97, ROL5, XORROL2, SHR), \
+    /* 246 */ OP(DOUBLE, ROL1, SHR, DOUBLE),            OP(ROL5, XORROL2, ROL5, NOT), \
+    /* 248 */ OP(NOT, SUB97, XORPOP, ROL5),             OP(REVERSE, XORROL4, XORROL4, ROLSELF), \
+    /* 250 */ OP(ANDQ, ROLSELF, XORPOP, XORROL4),       OP(DOUBLE, XORPOP, REVERSE, XORROL2), \
+    /* 252 */ OP(REVERSE, XORROL4, XORROL2, SHL),       OP(ROL3, XORROL2, XORQ, ROL3), \
+    /* 254 */ OP(XORPOP, ROL3, XORROL2, ROL3),          OP(XORPOP, ROL3, XORROL2, ROL3)
+/* clang-format on */
+
+#endif

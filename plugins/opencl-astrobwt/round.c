@@ -1,0 +1,150 @@
+/* The kernels of one round of AstroBWT, in order. */
+#include "device.h"
+
+#include <stdlib.h>
+
+enum {
+    SHA3_BLOCK_BYTES = 136,
+    SHA3_BLOCKS_IN_A_LAUNCH = 2304,
+    TEXT_GROUP_SIZE = 128
+};
+
+/* Some of a round's hashes: all with texts of one `size`, or else those that are listed. */
+typedef struct stage {
+    uint32_t first;
+    uint32_t count;
+    uint32_t size;
+} stage;
+
+static astro_slice slice_of(const astro_worker *worker, stage part, uint32_t first)
+{
+    const uint32_t job = part.first + first;
+    return (astro_slice){job, first, part.count - first,
+                         part.size ? part.size : worker->listed[job].size,
+                         worker->device->message_stride};
+}
+
+/* Replaces each key of a batch by the hash of its sorted stream. */
+static hr_status run_batch(const hr_call *call, astro_worker *worker, stage part)
+{
+    ocl_pipeline *line = &worker->line;
+    cl_mem jobs = part.size ? NULL : worker->jobs.memory;
+    for (uint32_t done = 0; done < part.count;) {
+        astro_slice slice = slice_of(worker, part, done);
+        slice.count =
+            (uint32_t)min_u64(slice.count, worker->scratch.size / TILE_SCRATCH_BYTES(slice.size));
+        const uint64_t blocks = (uint64_t)slice.count * (TEXT_ROOM(slice.size) / 64);
+        TRY(ocl_launch_groups(
+            call, &line->queue, "make_texts", divide_up(blocks, TEXT_GROUP_SIZE), TEXT_GROUP_SIZE,
+            OCL_ARGUMENTS(OCL_VALUE(slice), OCL_BUFFER(jobs), OCL_BUFFER(line->outputs.memory),
+                          OCL_BUFFER(worker->scratch.memory))));
+        TRY(astro_sort_tiles(call, worker, slice, jobs));
+        done += slice.count;
+    }
+    const astro_slice all = slice_of(worker, part, 0);
+    const uint32_t size = worker->device->version == ASTRO_V1 ? all.size + 1 : 2 * all.size;
+    for (uint32_t first = 0; first <= size / SHA3_BLOCK_BYTES; first += SHA3_BLOCKS_IN_A_LAUNCH) {
+        TRY(ocl_launch(call, &line->queue, "absorb_messages", all.count,
+                       OCL_ARGUMENTS(OCL_VALUE(all), OCL_BUFFER(jobs), OCL_VALUE(first),
+                                     OCL_UINT(first + SHA3_BLOCKS_IN_A_LAUNCH),
+                                     OCL_BUFFER(worker->messages.memory),
+                                     OCL_BUFFER(worker->sponges.memory),
+                                     OCL_BUFFER(line->outputs.memory))));
+        TRY(ocl_pace(call, &line->queue, NULL));
+    }
+    return HR_OK;
+}
+
+static hr_status run_stage(const hr_call *call, astro_worker *worker, stage all)
+{
+    const uint32_t batch = worker->device->batch;
+    for (uint32_t done = 0; done < all.count; done += batch)
+        TRY(run_batch(
+            call, worker,
+            (stage){all.first + done, (uint32_t)min_u64(all.count - done, batch), all.size}));
+    return HR_OK;
+}
+
+static hr_status run_first_stage(const hr_call *call, astro_worker *worker, const hr_round *round,
+                                 uint32_t size)
+{
+    ocl_pipeline *line = &worker->line;
+    TRY(ocl_launch(call, &line->queue, "derive_keys", round->count,
+                   OCL_ARGUMENTS(OCL_INPUTS(line, round), OCL_BUFFER(line->outputs.memory))));
+    return run_stage(call, worker, (stage){round->first_item, round->count, size});
+}
+
+static int longest_first(const void *left, const void *right)
+{
+    const astro_job *a = left;
+    const astro_job *b = right;
+    return (a->size < b->size) - (a->size > b->size);
+}
+
+/* Second texts are taken in order of size, so that those of a launch are nearly equal. */
+static hr_status run_v1(const hr_call *call, astro_worker *worker, const hr_round *round,
+                        uint32_t max_size, uint32_t *kept)
+{
+    ocl_pipeline *line = &worker->line;
+    astro_job *listed = worker->listed;
+    TRY(run_first_stage(call, worker, round, V1_FIRST_SIZE));
+    TRY(ocl_launch(call, &line->queue, "list_second_texts", round->count,
+                   OCL_ARGUMENTS(OCL_VALUE(*round), OCL_BUFFER(line->outputs.memory),
+                                 OCL_BUFFER(worker->jobs.memory))));
+    TRY(ocl_read(call, &line->queue, worker->jobs.memory, listed, round->count * sizeof *listed));
+    *kept = 0;
+    for (uint32_t i = 0; i < round->count; i++) {
+        if (listed[i].size - V1_FIRST_SIZE > V1_EXTRA_MASK)
+            return HR_FAIL(call, HR_WRONG, "the device gives a text %u bytes", listed[i].size);
+        if (listed[i].size <= max_size)
+            listed[(*kept)++] = listed[i];
+    }
+    qsort(listed, *kept, sizeof *listed, longest_first);
+    TRY(ocl_write(call, &line->queue, worker->jobs.memory, listed, *kept * sizeof *listed));
+    return run_stage(call, worker, (stage){.count = *kept});
+}
+
+static hr_status run_v3(const hr_call *call, astro_worker *worker, const hr_round *round)
+{
+    ocl_pipeline *line = &worker->line;
+    TRY(ocl_launch_groups(call, &line->queue, "write_texts",
+                          divide_up(round->count, SERIAL_GROUP_SIZE), SERIAL_GROUP_SIZE,
+                          OCL_ARGUMENTS(OCL_INPUTS(line, round), OCL_BUFFER(worker->texts.memory),
+                                        OCL_BUFFER(worker->jobs.memory))));
+    TRY(astro_sort_runs(call, worker, round->count));
+    return ocl_launch(call, &line->queue, "hash_suffixes", round->count,
+                      OCL_ARGUMENTS(OCL_VALUE(*round), OCL_BUFFER(worker->jobs.memory),
+                                    OCL_BUFFER(worker->messages.memory),
+                                    OCL_BUFFER(line->outputs.memory)));
+}
+
+hr_status astro_run_round(const hr_call *call, ocl_pipeline *line, const hr_round *round,
+                          void *prepared_key)
+{
+    (void)prepared_key;
+    astro_worker *worker = (astro_worker *)line;
+    uint32_t kept = 0;
+    switch (worker->device->version) {
+    case ASTRO_V1:
+        return run_v1(call, worker, round, V1_MAX_SIZE, &kept);
+    case ASTRO_V2:
+        return run_first_stage(call, worker, round, V2_SIZE);
+    default:
+        return run_v3(call, worker, round);
+    }
+}
+
+hr_status astro_search_short_texts(const hr_call *call, ocl_pipeline *line, const hr_round *round,
+                                   const hr_goal *goal, uint64_t *skipped)
+{
+    astro_worker *worker = (astro_worker *)line;
+    uint32_t kept = 0;
+    TRY(ocl_buffer_reserve(call, &line->queue, &line->outputs,
+                           (uint64_t)round->count * ASTRO_DIGEST_SIZE));
+    TRY(run_v1(call, worker, round, worker->device->max_stage2, &kept));
+    *skipped += round->count - kept;
+    return ocl_launch(call, &line->queue, "collect_listed_hits", round->count,
+                      OCL_ARGUMENTS(OCL_BUFFER(worker->jobs.memory), OCL_VALUE(kept),
+                                    OCL_BUFFER(line->outputs.memory), OCL_VALUE(*round),
+                                    OCL_HITS(line, goal)));
+}

@@ -1,0 +1,138 @@
+/* opencl-blake2b: Sia's BLAKE2b on an OpenCL device. A search stores no digest but its hits'. */
+#include "algorithms/sia.h"
+#include "opencl/lifecycle.h"
+#include "opencl/program.h"
+#include "words.h"
+
+#include "blake2b/shared.h"
+
+#include <stdlib.h>
+
+enum {
+    OPTION_WORKSIZE = OCL_OPTION_COUNT,
+    OPTION_NONCES
+};
+
+enum {
+    /* A few milliseconds' worth. */
+    NONCES_ON_A_GPU_UNIT = 1 << 19,
+    NONCES_ON_A_CPU_UNIT = 1 << 15,
+    /* Blocks that the general kernel compresses in the time of as many nonces of a header. */
+    GENERAL_KERNEL_COST = 8,
+    BLOCK_BYTES = 128
+};
+
+typedef struct sia_device {
+    ocl_context opened;
+    uint32_t group_size;
+    uint32_t nonces_for_an_item;
+} sia_device;
+
+typedef struct sia_worker {
+    ocl_pipeline line;
+    const sia_device *device;
+    const hr_search_request *request; /* during a search */
+} sia_worker;
+
+static const hr_option options[] = {
+    OCL_OPTIONS("50"),
+    OCL_TUNABLE("worksize", "0", 0, 1024, "64, 128, 256, 512",
+                "work-items in a group, a multiple of 32; 0 suits the device"),
+    OCL_TUNABLE("nonces", "64", 1, 4096, "16, 64, 256",
+                "nonces that each work-item tries in a launch")};
+
+static const hr_algorithm algorithms[] = {SIA_ALGORITHM(50)};
+
+static hr_status set_up_device(const hr_call *call, const hr_open_request *request,
+                               hr_open_result *result, void *handle)
+{
+    sia_device *device = handle;
+    ocl_context *opened = &device->opened;
+    const bool is_cpu = opened->device->declared.type == HR_DEVICE_CPU;
+    uint64_t count = (uint64_t)opened->device->compute_units *
+                     (is_cpu ? NONCES_ON_A_CPU_UNIT : NONCES_ON_A_GPU_UNIT);
+    TRY(ocl_fit_batch(call, opened, INT32_MAX, &count));
+    opened->round_size = (uint32_t)count;
+    device->nonces_for_an_item = (uint32_t)option_number(request, OPTION_NONCES);
+    TRY(ocl_choose_worksize(call, opened, option_number(request, OPTION_WORKSIZE), 256,
+                            &device->group_size));
+    result->worker_device_bytes = MIB; /* for hits, at the easiest target */
+    return ocl_program_build(call, opened, "-DGROUP_SIZE=%u %s", device->group_size,
+                             getenv("XD") ? getenv("XD") : "");
+}
+
+static hr_status hash_round(const hr_call *call, ocl_pipeline *line, const hr_round *round,
+                            void *prepared_key)
+{
+    (void)prepared_key;
+    return ocl_launch(call, &line->queue, "hash_inputs", round->count,
+                      OCL_ARGUMENTS(OCL_INPUTS(line, round), OCL_BUFFER(line->outputs.memory)));
+}
+
+static bool is_header(const hr_search_request *request)
+{
+    return request->blob.size == HEADER_SIZE && request->nonce_offset == sia_shape.nonce_offset &&
+           request->nonce_width == sia_shape.nonce_width &&
+           request->nonce_order == sia_shape.nonce_order &&
+           request->digest_order == sia_shape.digest_order;
+}
+
+static hr_status search_header(const hr_call *call, ocl_pipeline *line, const hr_round *round,
+                               const hr_goal *goal, uint64_t *skipped)
+{
+    (void)skipped;
+    const sia_worker *worker = (sia_worker *)line;
+    const sia_device *device = worker->device;
+    sia_header header;
+    for (size_t i = 0; i < COUNT_OF(header.words); i++)
+        header.words[i] = load64(worker->request->blob.data + 8 * i);
+    TRY(ocl_launch_groups(
+        call, &line->queue, "search_header",
+        divide_up(round->count, (uint64_t)device->group_size * device->nonces_for_an_item),
+        device->group_size,
+        OCL_ARGUMENTS(OCL_INPUTS(line, round), OCL_HITS(line, goal), OCL_VALUE(header),
+                      OCL_UINT(1))));
+    return ocl_pace(call, &line->queue, NULL);
+}
+
+static hr_status search_any(const hr_call *call, ocl_pipeline *line, const hr_round *round,
+                            const hr_goal *goal, uint64_t *skipped)
+{
+    (void)skipped;
+    TRY(ocl_launch(call, &line->queue, "search_any", round->count,
+                   OCL_ARGUMENTS(OCL_INPUTS(line, round), OCL_HITS(line, goal))));
+    return ocl_pace(call, &line->queue, NULL);
+}
+
+static hr_status search(const hr_call *call, const hr_search_request *request,
+                        hr_search_result *result)
+{
+    sia_worker *worker = request->worker;
+    worker->request = request;
+    worker->line.search_round = is_header(request) ? search_header : search_any;
+    hr_search_request part = *request;
+    if (!is_header(request)) {
+        /* A round of a long blob would be far too long to cancel. */
+        const uint64_t cost = GENERAL_KERNEL_COST * divide_up(request->blob.size, BLOCK_BYTES);
+        const uint64_t count =
+            min_u64(hr_search_count(request), divide_up(worker->device->opened.round_size, cost));
+        part.last_nonce = part.first_nonce + (count - 1) * part.stride;
+    }
+    return ocl_search(call, &part, result);
+}
+
+static hr_status set_up_worker(const hr_call *call, void *device, void *handle)
+{
+    (void)call;
+    sia_worker *worker = handle;
+    worker->device = device;
+    worker->line.run_round = hash_round;
+    return HR_OK;
+}
+
+const ocl_lifecycle plugin_lifecycle = {
+    sizeof(sia_device), sizeof(sia_worker), set_up_device, NULL, set_up_worker, NULL};
+
+REGISTER_HASHER(.name = "opencl-blake2b", .summary = "Sia's BLAKE2b on OpenCL devices",
+                .algorithms = HR_ARRAY(algorithms), .options = HR_ARRAY(options), OCL_LIFECYCLE,
+                .hash = ocl_hash, .search = search);
