@@ -24,22 +24,27 @@ kernel void hash_inputs(INPUT_PARAMETERS, global ulong4 *outputs)
     outputs[batch.first_item + get_global_id(0)] = digest_of(&in);
 }
 
-void try_nonce(INPUT_PARAMETERS, HIT_PARAMETERS, const uint index)
+void test_digest(HIT_PARAMETERS, const ulong4 words, const ulong nonce)
 {
-    const input in = INPUT_AT(index);
-    const union {
-        ulong4 words;
-        uchar bytes[32];
-    } digest = {digest_of(&in)};
-    global uchar *kept =
-        claim_hit(HIT_ARGUMENTS, digest.bytes, batch.first_nonce + index * batch.stride);
+    uchar digest[32];
+#pragma unroll
+    for (uint i = 0; i < 32; i++)
+        digest[i] = (i < 8    ? words.s0
+                     : i < 16 ? words.s1
+                     : i < 24 ? words.s2
+                              : words.s3) >>
+                    i % 8 * 8;
+    global uchar *kept = claim_hit(HIT_ARGUMENTS, digest, nonce);
     if (kept)
-        *(global ulong4 *)kept = digest.words;
+        *(global ulong4 *)kept = words;
 }
 
 /* One work-item for each nonce. */
 kernel void search_any(INPUT_PARAMETERS, HIT_PARAMETERS)
 {
-    if (get_global_id(0) < batch.count)
-        try_nonce(batch_bytes, batch_items, batch, HIT_ARGUMENTS, get_global_id(0));
+    const uint index = get_global_id(0);
+    if (index >= batch.count)
+        return;
+    const input in = INPUT_AT(index);
+    test_digest(HIT_ARGUMENTS, digest_of(&in), batch.first_nonce + index * batch.stride);
 }

@@ -4,11 +4,13 @@ constant ulong blake2b_iv[8] = {0x6a09e667f3bcc908UL, 0xbb67ae8584caa73bUL, 0x3c
                                 0xa54ff53a5f1d36f1UL, 0x510e527fade682d1UL, 0x9b05688c2b3e6c1fUL,
                                 0x1f83d9abfb41bd6bUL, 0x5be0cd19137e2179UL};
 
+#define BLAKE2B_TURN(word, bits) rotate_right(word, bits)
+
 #define BLAKE2B_HALF_G(a, b, c, d, word, first_turn, second_turn) \
     v[a] += v[b] + m[word]; \
-    v[d] = rotate_right(v[d] ^ v[a], first_turn); \
+    v[d] = BLAKE2B_TURN(v[d] ^ v[a], first_turn); \
     v[c] += v[d]; \
-    v[b] = rotate_right(v[b] ^ v[c], second_turn);
+    v[b] = BLAKE2B_TURN(v[b] ^ v[c], second_turn);
 
 /* `sigma` is a row of the schedule, with its first entry in the top four bits. */
 #define BLAKE2B_G(a, b, c, d, sigma, i) \

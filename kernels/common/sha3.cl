@@ -14,9 +14,9 @@ constant ulong keccak_round_constants[24] = {
     rotate_left(a[from] ^ parity[((from) + 4) % 5] ^ turned[((from) + 1) % 5], turn)
 
 /* Theta, rho and pi for the five lanes that make a row, and then chi. */
-#define KECCAK_ROW(row, ...) \
+#define KECCAK_ROW(row, b0, b1, b2, b3, b4) \
     { \
-        const ulong b[5] = {__VA_ARGS__}; \
+        const ulong b[5] = {b0, b1, b2, b3, b4}; \
         _Pragma("unroll") for (uint x = 0; x < 5; x++) next[5 * (row) + x] = \
             b[x] ^ (~b[(x + 1) % 5] & b[(x + 2) % 5]); \
     }

@@ -3,7 +3,7 @@ if(NOT OpenCL_FOUND)
 endif()
 
 set(kernels
-    common/shared.h common/inputs.cl common/hits.cl common/words.cl common/wide.cl
+    common/shared.h common/inputs.cl common/hits.cl common/words.cl common/multiplier.cl
     common/blake2b.cl blake2b/shared.h blake2b/any.cl blake2b/header.cl)
 list(TRANSFORM kernels PREPEND "${PROJECT_SOURCE_DIR}/kernels/")
 

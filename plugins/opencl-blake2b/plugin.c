@@ -6,11 +6,10 @@
 
 #include "blake2b/shared.h"
 
-#include <stdlib.h>
-
 enum {
     OPTION_WORKSIZE = OCL_OPTION_COUNT,
-    OPTION_NONCES
+    OPTION_NONCES,
+    OPTION_MULTIPLIED
 };
 
 enum {
@@ -39,7 +38,9 @@ static const hr_option options[] = {
     OCL_TUNABLE("worksize", "0", 0, 1024, "64, 128, 256, 512",
                 "work-items in a group, a multiple of 32; 0 suits the device"),
     OCL_TUNABLE("nonces", "64", 1, 4096, "16, 64, 256",
-                "nonces that each work-item tries in a launch")};
+                "nonces that each work-item tries in a launch"),
+    OCL_TUNABLE("multiplied", "3", 0, 4, NULL,
+                "how many of four shifts NVIDIA's multiplier takes over")};
 
 static const hr_algorithm algorithms[] = {SIA_ALGORITHM(50)};
 
@@ -57,8 +58,8 @@ static hr_status set_up_device(const hr_call *call, const hr_open_request *reque
     TRY(ocl_choose_worksize(call, opened, option_number(request, OPTION_WORKSIZE), 256,
                             &device->group_size));
     result->worker_device_bytes = MIB; /* for hits, at the easiest target */
-    return ocl_program_build(call, opened, "-DGROUP_SIZE=%u %s", device->group_size,
-                             getenv("XD") ? getenv("XD") : "");
+    return ocl_program_build(call, opened, "-DGROUP_SIZE=%u -DMULTIPLIED=%" PRIu64,
+                             device->group_size, option_number(request, OPTION_MULTIPLIED));
 }
 
 static hr_status hash_round(const hr_call *call, ocl_pipeline *line, const hr_round *round,
@@ -90,8 +91,7 @@ static hr_status search_header(const hr_call *call, ocl_pipeline *line, const hr
         call, &line->queue, "search_header",
         divide_up(round->count, (uint64_t)device->group_size * device->nonces_for_an_item),
         device->group_size,
-        OCL_ARGUMENTS(OCL_INPUTS(line, round), OCL_HITS(line, goal), OCL_VALUE(header),
-                      OCL_UINT(1))));
+        OCL_ARGUMENTS(OCL_VALUE(*round), OCL_HITS(line, goal), OCL_VALUE(header), OCL_UINT(1))));
     return ocl_pace(call, &line->queue, NULL);
 }
 
