@@ -18,6 +18,7 @@ set(CMAKE_INSTALL_LIBDIR lib CACHE PATH "Where libraries and plugins are install
 include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
 include(cmake/HashrackPlugin.cmake)
+set(HASHRACK_PLUGIN_DESTINATION "${CMAKE_INSTALL_LIBDIR}/hashrack/plugins")
 
 if(HASHRACK_SANITIZE)
     add_compile_options(-fsanitize=${HASHRACK_SANITIZE} -fno-sanitize-recover=all
@@ -27,7 +28,9 @@ endif()
 
 add_library(hashrack_plugin_abi INTERFACE)
 add_library(hashrack::plugin ALIAS hashrack_plugin_abi)
-target_include_directories(hashrack_plugin_abi INTERFACE include)
+set_target_properties(hashrack_plugin_abi PROPERTIES EXPORT_NAME plugin)
+target_include_directories(hashrack_plugin_abi INTERFACE
+    "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
 
 # The settings for our own code, which a dropped-in plugin is spared.
 add_library(hashrack_strict INTERFACE)
@@ -41,7 +44,7 @@ target_compile_options(hashrack_strict INTERFACE
 
 add_subdirectory(core)
 add_subdirectory(plugins/common)
-hashrack_add_plugin_folders("${PROJECT_SOURCE_DIR}/plugins")
+include(cmake/PluginFolders.cmake)
 include(cmake/Package.cmake)
 
 if(BUILD_TESTING)

@@ -16,7 +16,8 @@ endfunction()
 # hashrack_add_plugin(NAME SOURCES ... [KERNELS ...] [LIBRARIES ...] [DIRECTORY DIR])
 #
 # Builds NAME.so, which exports only the entry symbol. KERNELS are embedded as above. Without
-# DIRECTORY it goes beside the bundled plugins, and is installed.
+# DIRECTORY it goes to plugins/ in the build directory, and is installed where hashrack looks. Against
+# an installed hashrack, it also adds a test that runs `hashrack check` on it.
 function(hashrack_add_plugin name)
     cmake_parse_arguments(PARSE_ARGV 1 ARG "" "DIRECTORY" "SOURCES;KERNELS;LIBRARIES")
     add_library(${name} MODULE ${ARG_SOURCES})
@@ -32,29 +33,16 @@ function(hashrack_add_plugin name)
         target_link_options(${name} PRIVATE LINKER:-z,defs)
     endif()
 
+    if(TARGET hashrack::program)
+        add_test(NAME ${name} COMMAND hashrack::program check "$<TARGET_FILE:${name}>")
+    endif()
     if(NOT ARG_DIRECTORY)
         set(ARG_DIRECTORY "${CMAKE_BINARY_DIR}/plugins")
         target_link_options(${name} PRIVATE LINKER:--disable-new-dtags)
-        set_target_properties(${name} PROPERTIES INSTALL_RPATH "$ORIGIN/../bundled")
-        install(TARGETS ${name} DESTINATION "${CMAKE_INSTALL_LIBDIR}/hashrack/plugins")
+        set_target_properties(${name} PROPERTIES
+            BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN/../bundled")
+        install(TARGETS ${name} DESTINATION "${HASHRACK_PLUGIN_DESTINATION}")
     endif()
     set_target_properties(${name} PROPERTIES
         PREFIX "" C_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY "${ARG_DIRECTORY}")
-endfunction()
-
-# Builds each folder under `root` as a plugin: by its CMakeLists.txt, or else from its .c files.
-function(hashrack_add_plugin_folders root)
-    file(GLOB files CONFIGURE_DEPENDS RELATIVE "${root}"
-        "${root}/*/CMakeLists.txt" "${root}/*/*.c")
-    list(TRANSFORM files REPLACE "/.*" "")
-    list(REMOVE_DUPLICATES files)
-    list(REMOVE_ITEM files common)
-    foreach(folder IN LISTS files)
-        if(EXISTS "${root}/${folder}/CMakeLists.txt")
-            add_subdirectory("${root}/${folder}" "${CMAKE_BINARY_DIR}/plugins/${folder}")
-        else()
-            file(GLOB sources "${root}/${folder}/*.c")
-            hashrack_add_plugin(${folder} SOURCES ${sources})
-        endif()
-    endforeach()
 endfunction()

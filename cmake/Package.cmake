@@ -1,8 +1,27 @@
 # What is installed, and the portable tarball that cpack makes of it.
-install(TARGETS hashrack libhashrack)
+set_target_properties(hashrack PROPERTIES EXPORT_NAME program)
+install(TARGETS hashrack libhashrack hashrack_plugin_abi EXPORT hashrackTargets
+    INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+install(TARGETS hashrack-host DESTINATION "${CMAKE_INSTALL_LIBDIR}/hashrack")
 install(DIRECTORY include/hashrack TYPE INCLUDE)
 install(FILES README.md LICENSE TYPE DOC)
-install(DIRECTORY docs TYPE DOC)
+install(DIRECTORY docs examples TYPE DOC)
+install(FILES packaging/hashrack.1 DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
+install(FILES packaging/hashrack.bash RENAME hashrack
+    DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions")
+
+file(RELATIVE_PATH lib_to_include "${CMAKE_INSTALL_FULL_LIBDIR}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
+configure_file(packaging/hashrack.pc.in package/hashrack.pc @ONLY)
+install(FILES "${PROJECT_BINARY_DIR}/package/hashrack.pc"
+    DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
+
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(package/hashrackConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(EXPORT hashrackTargets NAMESPACE hashrack::
+    DESTINATION "${CMAKE_INSTALL_LIBDIR}/cmake/hashrack")
+install(FILES cmake/hashrackConfig.cmake cmake/HashrackPlugin.cmake cmake/EmbedKernels.cmake
+    cmake/plugin.map "${PROJECT_BINARY_DIR}/package/hashrackConfigVersion.cmake"
+    DESTINATION "${CMAKE_INSTALL_LIBDIR}/cmake/hashrack")
 
 # Installed, the plugins are found without the checkout's plugin_dirs.
 file(READ hashers.ini settings)

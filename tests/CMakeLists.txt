@@ -5,19 +5,30 @@ set(test_plugins "${CMAKE_CURRENT_BINARY_DIR}/plugins")
 # The fakes on a card have its PCI bus as FAKE_LISTED.
 set(listed 0)
 foreach(name fake-cpu fake-gpu1 fake-gpu2)
-    hashrack_add_plugin(${name} SOURCES plugins/fake.c DIRECTORY "${test_plugins}/fake"
-        LIBRARIES hashrack_algorithms PkgConfig::B2 m)
+    hashrack_add_plugin(${name} SOURCES plugins/fake.c plugins/mischief.c
+        DIRECTORY "${test_plugins}/fake" LIBRARIES hashrack_algorithms PkgConfig::B2 m)
     target_compile_definitions(${name} PRIVATE FAKE_NAME="${name}" FAKE_LISTED=${listed})
     math(EXPR listed "${listed} + 1")
 endforeach()
 
 foreach(name none newer_minor newer_major no_symbol tiny_table wild_name bad_name no_hash no_answer
-        bad_answer wrong_answer wide_nonce huge_count impostor)
-    hashrack_add_plugin(${name} SOURCES plugins/declared.c DIRECTORY "${test_plugins}/declared")
+        bad_answer wrong_answer wide_nonce huge_count impostor misdescribed load_crash load_hang)
+    set(folder declared)
+    if(name MATCHES "^(misdescribed|load_)")
+        set(folder ${name})
+    endif()
+    hashrack_add_plugin(${name} SOURCES plugins/declared.c DIRECTORY "${test_plugins}/${folder}")
     string(TOUPPER ${name} flaw)
     target_compile_definitions(${name} PRIVATE FLAW=${flaw} NAME="${name}"
         SYMBOL="$<IF:$<STREQUAL:${name},no_symbol>,something_else,hashrack_plugin>")
 endforeach()
+
+include(LaterMinor.cmake)
+
+hashrack_add_plugin(example SOURCES ../examples/plugin/sha256d.c
+    DIRECTORY "${test_plugins}/example" LIBRARIES hashrack_strict)
+add_executable(verify ../examples/verify.c)
+target_link_libraries(verify PRIVATE libhashrack hashrack_strict Threads::Threads)
 
 function(add_unit_test name)
     cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "SOURCES;LIBRARIES")

@@ -6,10 +6,12 @@
 
 #include <stdatomic.h>
 
-/* Triggered when its own flag or either parent is. Zeroed, it is ready for use. */
+/* Triggered when its own flag or either parent is, or its time has come. Zeroed, it is ready for
+ * use. */
 struct hr_cancel {
     atomic_bool flag;
     const hr_cancel *parents[2];
+    double deadline; /* by clock_seconds; 0 for none */
 };
 
 #endif

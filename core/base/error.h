@@ -8,6 +8,14 @@
 #define FAIL(err, status, ...) (error_set((err), __VA_ARGS__), (hr_status)(status))
 #define FAIL_NO_MEMORY(err, what) FAIL((err), HR_NO_MEMORY, "out of memory for %s", (what))
 
+/* Returns from the function unless the status is HR_OK. For steps that leave nothing to free. */
+#define PASS_ON(step) \
+    do { \
+        const hr_status step_status = (step); \
+        if (step_status != HR_OK) \
+            return step_status; \
+    } while (0)
+
 /* Makes the message one printable line, whatever it quotes. */
 __attribute__((format(printf, 2, 3))) void error_set(hr_error *err, const char *format, ...);
 

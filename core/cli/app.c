@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "cli/console.h"
 
+#include <errno.h>
 #include <libgen.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -68,9 +69,23 @@ static hr_status read_session_flags(app *self, hr_error *err)
     return status;
 }
 
+/* No hasher's name has a dot or a slash. */
+static hr_status find_plugin_file(app *self, hr_error *err)
+{
+    const char *name = self->given.operand;
+    if (self->given.command != COMMAND_CHECK || !name || !strpbrk(name, "./"))
+        return HR_OK;
+    char path[PATH_MAX];
+    if (!realpath(name, path))
+        return FAIL(err, HR_BAD_INPUT, "cannot open %s: %s", name, strerror(errno));
+    self->plugin_file = arena_printf(&self->given.pool, "%s", path);
+    return self->plugin_file ? HR_OK : FAIL_NO_MEMORY(err, "the arguments");
+}
+
 hr_status app_open_engine(app *self, hr_error *err)
 {
     options *given = &self->given;
+    PASS_ON(find_plugin_file(self, err));
     const char *config = given->values[FLAG_CONFIG];
     const hr_engine_settings settings = {
         .size = sizeof settings,
@@ -79,6 +94,8 @@ hr_status app_open_engine(app *self, hr_error *err)
         .config_path = config ? config : find_config(&given->pool),
         .overrides = given->overrides,
         .cache_dir = user_path(&given->pool, "XDG_CACHE_HOME", ".cache", "hashrack"),
+        .plugin_file = self->plugin_file,
+        .in_process = given->values[FLAG_IN_PROCESS] != NULL,
         .on_log = console_on_log,
         .on_stage = console_on_stage};
     if (!settings.plugin_dirs)
@@ -98,11 +115,18 @@ hr_selection app_selection(const app *self)
 
 hr_status app_open_session(app *self, const hr_selection *selection, hr_error *err)
 {
+    return app_open_trial(self, selection, NULL, self->cancel, err);
+}
+
+hr_status app_open_trial(app *self, const hr_selection *selection, const char *trial,
+                         const hr_cancel *cancel, hr_error *err)
+{
     const hr_session_settings settings = {.size = sizeof settings,
                                           .threads = self->threads,
                                           .verify = self->verify,
                                           .selection = selection,
-                                          .cancel = self->cancel};
+                                          .cancel = cancel,
+                                          .trial = trial};
     console_on_stage(NULL, "starting devices", 0, 0);
     const hr_status status = hr_session_open(self->engine, &settings, &self->session, err);
     console_end_progress();

@@ -13,6 +13,7 @@ typedef struct app {
     hr_session *session; /* closed when the command ends */
     uint32_t threads;
     uint32_t verify;
+    const char *plugin_file; /* that is to be checked */
 } app;
 
 /* Finds the configuration, the plugins and the cache, and opens the engine. */
@@ -20,6 +21,10 @@ hr_status app_open_engine(app *self, hr_error *err);
 
 hr_selection app_selection(const app *self);
 hr_status app_open_session(app *self, const hr_selection *selection, hr_error *err);
+
+/* The same with other values for the tuned ones, and another way to be cancelled. */
+hr_status app_open_trial(app *self, const hr_selection *selection, const char *trial,
+                         const hr_cancel *cancel, hr_error *err);
 
 /* Prints a document, and releases it. NULL stands for a lack of memory. */
 hr_status print_json(json_t *document, hr_error *err);
@@ -37,5 +42,7 @@ hr_status command_list(app *self, hr_error *err);
 hr_status command_hash(app *self, hr_error *err);
 hr_status command_search(app *self, hr_error *err);
 hr_status command_bench(app *self, hr_error *err);
+hr_status command_tune(app *self, hr_error *err);
+hr_status command_check(app *self, hr_error *err);
 
 #endif

@@ -59,7 +59,9 @@ static hr_status bench_selection(bench_run *run, const hr_selection *selection, 
 {
     timing timed;
     run->attempts++;
-    hr_status status = time_selection(run->self, selection, run->seconds, &timed, err);
+    hr_status status = time_selection(
+        run->self, selection, &(timing_rules){.seconds = run->seconds, .cancel = run->self->cancel},
+        &timed, err);
     if (status == HR_CANCELLED)
         return status;
     if (status != HR_OK) {
@@ -162,12 +164,8 @@ static hr_status bench_all(bench_run *run, hr_error *err)
 hr_status command_bench(app *self, hr_error *err)
 {
     const char *const *values = self->given.values;
-    const char *seconds = values[FLAG_SECONDS] ? values[FLAG_SECONDS] : "5";
-    char *end = NULL;
-    bench_run run = {.self = self, .seconds = strtod(seconds, &end)};
-    if (*end || !(run.seconds >= 0.01 && run.seconds <= 86400))
-        return FAIL(err, HR_BAD_INPUT, "--seconds: '%s' is not a number from 0.01 to 86400",
-                    seconds);
+    bench_run run = {.self = self, .seconds = 5};
+    PASS_ON(options_seconds(&self->given, &run.seconds, err));
     run.results = values[FLAG_JSON] ? json_array() : NULL;
     hr_status status = values[FLAG_ALGORITHM]
                            ? bench_algorithm(&run, values[FLAG_ALGORITHM], values[FLAG_HASHER], err)

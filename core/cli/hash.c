@@ -229,7 +229,7 @@ hr_status command_hash(app *self, hr_error *err)
     if (status == HR_OK)
         status = options_bytes(given, FLAG_KEY, &run.rules.key, err);
     if (status == HR_OK)
-        status = line_reader_open(&run.reader, given->file, err);
+        status = line_reader_open(&run.reader, given->operand, err);
     if (status == HR_OK)
         status = app_open_session(self, &selection, err);
     run.rules.session = self->session;

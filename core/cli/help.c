@@ -24,7 +24,16 @@ static const struct {
     {"bench [-a ALGO] [--seconds S] [--json]", "Measure hashes a second.",
      "Times real searches, with hits verified. Without -H, each hasher has a turn.",
      "  hashrack bench -a argon2/chukwa --seconds 2\n"
-     "  hashrack bench -a argon2/wrkz -H opencl-argon2 --set opencl-argon2.intensity=20\n"}};
+     "  hashrack bench -a argon2/wrkz -H opencl-argon2 --set opencl-argon2.intensity=20\n"},
+    {"tune [-a ALGO] [--seconds S] [--json]", "Find each hasher's fastest settings, and keep them.",
+     "Measures the options that hashers declare tunable, except those that are configured.",
+     "  hashrack tune -a argon2/chukwa\n"
+     "  hashrack tune -a blake2b/sia -H opencl-blake2b --seconds 20\n"},
+    {"check [HASHER | PATH.so] [-a ALGO] [--json]",
+     "Test that a hasher is right and keeps the rules.",
+     "Runs every check on each of its devices and algorithms. By default, of every hasher.",
+     "  hashrack check cpu-ref -a argon2/chukwa\n"
+     "  hashrack check ./sha256d.so\n"}};
 
 static void print_flags(FILE *out, command_id command, flag_id first, flag_id end)
 {

@@ -4,6 +4,7 @@
 #include "base/error.h"
 
 #include <getopt.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -11,6 +12,7 @@ enum {
     HASH = 1 << COMMAND_HASH,
     SEARCH = 1 << COMMAND_SEARCH,
     BENCH = 1 << COMMAND_BENCH,
+    TUNE = 1 << COMMAND_TUNE,
     ALL = (2 << COMMAND_NONE) - 1,
     LONG_FLAG = 256, /* getopt's value for the first */
     OPERAND = 1
@@ -30,7 +32,7 @@ const flag flags[FLAG_TOTAL] = {
     {"shard", 0, SEARCH, "K/N", "take the Kth of N equal parts of the range, from 1"},
     {"first", 0, SEARCH, NULL, "stop at the lowest hit"},
     {"keep-going", 0, HASH, NULL, "answer every line, a bad one with 'error' and the cause"},
-    {"seconds", 0, BENCH, "S", "how long to time each (5)"},
+    {"seconds", 0, BENCH | TUNE, "S", "for each rate (bench: 5), or each tuning (tune: 60)"},
     {"json", 0, ALL, NULL, "print JSON"},
     {"hasher", 'H', ALL, "NAME[,NAME]", "use these hashers (the best on each device)"},
     {"device", 'd', ALL, "ID[,ID]", "use these devices: cpu, gpu, ids or parts of names"},
@@ -39,7 +41,7 @@ const flag flags[FLAG_TOTAL] = {
     {"set", 0, ALL, "HASHER.OPTION=VALUE", "override a setting"},
     {"plugin-dir", 0, ALL, "DIR", "look here first for plugins"},
     {"verify", 0, ALL, "all|hits|off", "what another hasher recomputes (hits)"},
-    {"in-process", 0, ALL, NULL, "run plugins in this process"},
+    {"in-process", 0, ALL, NULL, "run plugins in this process, not in confined children"},
     {"quiet", 'q', ALL, NULL, "show only warnings and errors"},
     {"verbose", 'v', ALL, NULL, "show what is chosen and refused"},
     {"no-color", 0, ALL, NULL, "use no colour"},
@@ -75,8 +77,8 @@ static hr_status take_operand(options *out, const char *text, hr_error *err)
         return FAIL(err, HR_BAD_INPUT, "unknown command '%s'; there are " COMMAND_NAMES, text);
     else if (out->command == COMMAND_NONE)
         out->command = (command_id)index;
-    else if (out->command == COMMAND_HASH && !out->file)
-        out->file = text;
+    else if ((out->command == COMMAND_HASH || out->command == COMMAND_CHECK) && !out->operand)
+        out->operand = text;
     else
         return FAIL(err, HR_BAD_INPUT, "unexpected argument '%s'", text);
     return HR_OK;
@@ -151,6 +153,18 @@ hr_status options_number(const options *given, flag_id id, uint64_t min, uint64_
         return HR_OK;
     error_prefix(err, "--%s", flags[id].name);
     return HR_BAD_INPUT;
+}
+
+hr_status options_seconds(const options *given, double *seconds, hr_error *err)
+{
+    const char *text = given->values[FLAG_SECONDS];
+    char *end = NULL;
+    if (!text)
+        return HR_OK;
+    *seconds = strtod(text, &end);
+    if (*end || !(*seconds >= 0.01 && *seconds <= 86400))
+        return FAIL(err, HR_BAD_INPUT, "--seconds: '%s' is not a number from 0.01 to 86400", text);
+    return HR_OK;
 }
 
 hr_status options_bytes(options *given, flag_id id, hr_bytes *bytes, hr_error *err)

@@ -10,10 +10,12 @@ typedef enum command_id {
     COMMAND_HASH,
     COMMAND_SEARCH,
     COMMAND_BENCH,
+    COMMAND_TUNE,
+    COMMAND_CHECK,
     COMMAND_NONE
 } command_id;
 
-#define COMMAND_NAMES "list, hash, search, bench"
+#define COMMAND_NAMES "list, hash, search, bench, tune, check"
 
 typedef enum flag_id {
     FLAG_ALGORITHM,
@@ -61,8 +63,8 @@ typedef struct options {
     arena pool;
     command_id command;
     const char *values[FLAG_TOTAL]; /* NULL if absent, and "" for a flag without an argument */
-    const char *file;
-    const char **overrides; /* these two end with NULL */
+    const char *operand;            /* the file to hash, or what to check */
+    const char **overrides;         /* these two end with NULL */
     const char **plugin_dirs;
 } options;
 
@@ -72,6 +74,7 @@ hr_status options_parse(int argc, char **argv, options *out, hr_error *err);
 /* These leave the result alone if the flag is absent. Bytes live in the pool. */
 hr_status options_number(const options *given, flag_id id, uint64_t min, uint64_t max,
                          uint64_t *number, hr_error *err);
+hr_status options_seconds(const options *given, double *seconds, hr_error *err);
 hr_status options_bytes(options *given, flag_id id, hr_bytes *bytes, hr_error *err);
 
 hr_status options_require(const options *given, flag_id id, hr_error *err);

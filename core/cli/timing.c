@@ -13,6 +13,7 @@
 /* Enough to tell work from none, and few enough that checking them costs little. */
 static const double wanted_hits = 48;
 static const double implausible_chance = 1e-9;
+static const double seconds_before_cancelling = 0.1;
 static const double longest_warm_up_seconds = 1;
 
 typedef struct stint {
@@ -81,7 +82,10 @@ static hr_status judge(const hr_device_report *report, uint64_t difficulty, hr_e
     if (report->state != HR_STATE_RUNNING)
         return FAIL(err, HR_FAILED, "%s on %s was retired, so it has no rate", report->hasher,
                     report->device_id);
-    const double expected = (double)report->hashes / (double)difficulty;
+    if (report->restarts)
+        return FAIL(err, HR_FAILED, "%s on %s was restarted, so it has no rate", report->hasher,
+                    report->device_id);
+    const double expected = difficulty ? (double)report->hashes / (double)difficulty : 0;
     if (chance_of_at_most(report->hits, expected) < implausible_chance)
         return FAIL(err, HR_WRONG,
                     "%s on %s claims %" PRIu64 " hashes, but has %" PRIu64
@@ -104,25 +108,48 @@ static void read_reports(hr_session *session, timing *out)
     }
 }
 
-static hr_status measure(hr_session *session, hr_search_job *job, double seconds, timing *out,
-                         hr_error *err)
+static hr_status time_cancelling(hr_session *session, hr_search_job job, timing *out, hr_error *err)
 {
-    stint warm_up = {.seconds = fmin(seconds / 4, longest_warm_up_seconds)};
-    hr_status status = search_for(session, job, &warm_up, err);
-    if (status != HR_OK)
-        return status;
-    /* One batch may take longer than was asked for. */
-    const double expected = (double)warm_up.hashes * fmax(seconds / warm_up.seconds, 1);
-    out->difficulty = clamp_to_u64(expected / wanted_hits, 1, INT64_MAX);
-    target_from_number(out->difficulty, job->target);
-    read_reports(session, out);
-    stint timed = {.seconds = seconds};
-    status = search_for(session, job, &timed, err);
+    hr_cancel *soon = hr_cancel_new_timed(job.cancel, seconds_before_cancelling);
+    if (!soon)
+        return FAIL_NO_MEMORY(err, "a flag");
+    const hr_cancel *own = job.cancel;
+    job = (hr_search_job){.size = sizeof job,
+                          .blob = job.blob,
+                          .key = job.key,
+                          .nonce_offset = job.nonce_offset,
+                          .nonce_width = job.nonce_width,
+                          .last_nonce = job.last_nonce,
+                          .cancel = soon};
+    const double start = clock_seconds();
+    const hr_status status = hr_search(session, &job, NULL, err);
+    out->cancel_seconds = fmax(clock_seconds() - start - seconds_before_cancelling, 0);
+    hr_cancel_free(soon);
+    return status == HR_CANCELLED && !hr_cancel_triggered(own) ? HR_OK : status;
+}
+
+static hr_status measure(hr_session *session, hr_search_job *job, const timing_rules *rules,
+                         timing *out, hr_error *err)
+{
+    const double seconds = rules->seconds;
+    stint timed = {.seconds = fmin(seconds / 4, longest_warm_up_seconds)};
+    PASS_ON(search_for(session, job, &timed, err));
+    if (!rules->trial || timed.seconds < fmax(seconds, longest_warm_up_seconds)) {
+        /* One batch may take longer than was asked for. */
+        const double expected = (double)timed.hashes * fmax(seconds / timed.seconds, 1);
+        /* While tuning, the audit watches for idleness without the cost of verifying hits. */
+        out->difficulty = rules->trial ? 0 : clamp_to_u64(expected / wanted_hits, 1, INT64_MAX);
+        if (out->difficulty)
+            target_from_number(out->difficulty, job->target);
+        read_reports(session, out);
+        timed = (stint){.seconds = seconds};
+        PASS_ON(search_for(session, job, &timed, err));
+    }
     out->seconds = timed.seconds;
     read_reports(session, out);
-    for (size_t i = 0; status == HR_OK && i < out->device_count; i++)
-        status = judge(&out->devices[i], out->difficulty, err);
-    return status;
+    for (size_t i = 0; i < out->device_count; i++)
+        PASS_ON(judge(&out->devices[i], out->difficulty, err));
+    return rules->trial ? time_cancelling(session, *job, out, err) : HR_OK;
 }
 
 /* Before anything is timed, a batch a second is all there is to go on. */
@@ -131,24 +158,24 @@ static uint64_t guess_hashes(hr_session *session, double seconds)
     return clamp_to_u64((double)hr_session_batch_size(session) * seconds, 1, UINT64_MAX);
 }
 
-hr_status time_selection(app *self, const hr_selection *selection, double seconds, timing *out,
-                         hr_error *err)
+hr_status time_selection(app *self, const hr_selection *selection, const timing_rules *rules,
+                         timing *out, hr_error *err)
 {
     *out = (timing){0};
-    hr_search_job job = {.size = sizeof job, .cancel = self->cancel, .on_progress = on_progress};
+    hr_search_job job = {.size = sizeof job, .cancel = rules->cancel, .on_progress = on_progress};
     hr_key *key = NULL;
     const double start = clock_seconds();
-    hr_status status = app_open_session(self, selection, err);
+    hr_status status = app_open_trial(self, selection, rules->trial, rules->cancel, err);
     if (status == HR_OK)
         status = make_job(self, &job, err);
     if (status == HR_OK)
-        status =
-            hr_key_prepare(self->session, job.key, guess_hashes(self->session, seconds), &key, err);
+        status = hr_key_prepare(self->session, job.key, guess_hashes(self->session, rules->seconds),
+                                &key, err);
     if (status == HR_OK)
         status = hr_key_wait(key, err);
     out->setup_seconds = clock_seconds() - start;
     if (status == HR_OK)
-        status = measure(self->session, &job, seconds, out, err);
+        status = measure(self->session, &job, rules, out, err);
     hr_key_release(key);
     bytes_free(job.blob);
     bytes_free(job.key);

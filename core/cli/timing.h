@@ -6,9 +6,18 @@
 
 #define MAX_TIMED_DEVICES 64
 
+typedef struct timing_rules {
+    double seconds;
+    const hr_cancel *cancel;
+    /* For tuning: values to try. Cancelling is timed too, and a long warm-up serves as the timing.
+     */
+    const char *trial;
+} timing_rules;
+
 typedef struct timing {
     double setup_seconds;
     double seconds;
+    double cancel_seconds;
     uint64_t difficulty;
     size_t device_count;
     hr_device_report devices[MAX_TIMED_DEVICES]; /* with the counts of the timed part alone */
@@ -16,7 +25,7 @@ typedef struct timing {
 
 /* Opens a session, warms it up, searches for about `seconds`, and closes it. It fails if a device
  * does, or has implausibly few hits for its hashes. */
-hr_status time_selection(app *self, const hr_selection *selection, double seconds, timing *out,
-                         hr_error *err);
+hr_status time_selection(app *self, const hr_selection *selection, const timing_rules *rules,
+                         timing *out, hr_error *err);
 
 #endif

@@ -69,7 +69,7 @@ static hr_status batch_run(const worker *hand, const batch *next, const hr_cance
     if (hr_cancel_triggered(cancel))
         return FAIL(err, HR_CANCELLED, "cancelled");
     const unit *member = hand->owner;
-    const hasher *plugin = member->settings.plugin;
+    const hasher *plugin = member->callee;
     const hr_hash_request request = {.size = sizeof request,
                                      .algorithm_index = member->own->index,
                                      .device = member->opened.device,
@@ -235,7 +235,7 @@ hr_status worker_search(worker *hand, const hr_search_request *search, uint64_t 
                         uint64_t count, const hr_cancel *cancel, findings *found, hr_error *err)
 {
     const unit *member = hand->owner;
-    const hasher *plugin = member->settings.plugin;
+    const hasher *plugin = member->callee;
     const uint64_t outputs_size = hr_outputs_size(&member->shape);
     found->nonces = calloc(found->capacity, sizeof *found->nonces);
     found->outputs = calloc(found->capacity, outputs_size);

@@ -8,9 +8,9 @@
 #include <stdlib.h>
 
 enum {
-    /* Finished ranges that may wait for the caller, or behind a slow one. */
+    /* Finished ranges that may wait for the caller, or behind one that hangs: some 15 s of them. */
     QUEUED_RANGES = 256,
-    QUEUED_RANGES_PER_WORKER = 4
+    QUEUED_RANGES_PER_WORKER = 150
 };
 
 void crew_open(crew *team, const logger *log)

@@ -24,15 +24,15 @@ hr_status hr_target_from_difficulty(const char *difficulty, uint8_t target[HR_TA
     return target_from_text(word_trim(word_of(difficulty)), target, err);
 }
 
-/* Relative to the library, so that an unpacked tarball works anywhere. NULL if there is none. */
-static const char *find_bundled_dir(arena *pool)
+/* Relative to the library, so that an unpacked tarball works anywhere. NULL if it is not there. */
+static const char *find_own_file(arena *pool, const char *name)
 {
     Dl_info library;
     char path[PATH_MAX];
     if (!dladdr(version, &library) || !realpath(library.dli_fname, path))
         return NULL;
-    const char *directory = arena_printf(pool, "%s/hashrack/plugins", dirname(path));
-    return directory && realpath(directory, path) ? arena_printf(pool, "%s", path) : NULL;
+    const char *file = arena_printf(pool, "%s/hashrack/%s", dirname(path), name);
+    return file && realpath(file, path) ? arena_printf(pool, "%s", path) : NULL;
 }
 
 static hr_status scan_configured(hr_engine *engine, hr_error *err)
@@ -63,14 +63,19 @@ static hr_status scan_configured(hr_engine *engine, hr_error *err)
 static hr_status load_plugins(hr_engine *engine, const hr_engine_settings *settings, hr_error *err)
 {
     catalog *plugins = &engine->plugins;
-    plugins->log = &engine->log;
+    plugins->rules = (hasher_rules){.log = &engine->log, .hang_seconds = engine->own.hang_seconds};
     plugins->reference_name = engine->own.reference;
     if (settings->cache_dir)
-        plugins->cache_root = arena_printf(&engine->pool, "%s", settings->cache_dir);
+        plugins->rules.cache_root = arena_printf(&engine->pool, "%s", settings->cache_dir);
     if (settings->bundled_plugins)
-        plugins->bundled_dir = find_bundled_dir(&engine->pool);
+        plugins->bundled_dir = find_own_file(&engine->pool, "plugins");
+    if (!settings->in_process &&
+        !(plugins->rules.host_program = find_own_file(&engine->pool, "hashrack-host")))
+        return FAIL(err, HR_UNAVAILABLE,
+                    "hashrack/hashrack-host, which runs the plugins, is not beside libhashrack");
 
-    hr_status status = HR_OK;
+    hr_status status =
+        settings->plugin_file ? catalog_add(plugins, settings->plugin_file, err) : HR_OK;
     for (const char *const *path = settings->plugin_dirs; status == HR_OK && path && *path; path++)
         status = catalog_scan(plugins, *path, err);
     if (status == HR_OK)

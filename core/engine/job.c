@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 enum {
-    MAX_HIT_ROOM = 1 << 18
+    MAX_WAITING_HITS = 1 << 18
 };
 
 static void demand(hr_shape *demands, hr_bytes input, hr_bytes key)
@@ -47,7 +47,7 @@ bool job_has_work(job *work, uint32_t max_ranges)
     if (work->deadline > 0 && work->cursor && clock_seconds() >= work->deadline)
         work->exhausted = true;
     const bool full =
-        work->search && (work->range_count >= max_ranges || work->hit_room >= MAX_HIT_ROOM);
+        work->search && (work->range_count >= max_ranges || work->hit_count >= MAX_WAITING_HITS);
     return work->pending_count || (!work->exhausted && !full);
 }
 
@@ -114,7 +114,7 @@ range *job_take(job *work, uint64_t count)
 void job_finish(job *work, range *part, uint64_t covered)
 {
     work->running_count--;
-    work->hit_room += part->found.capacity;
+    work->hit_count += part->found.count;
     part->state = RANGE_DONE;
     if (!covered || !shorten(work, part, covered))
         job_redo(work, part);
@@ -122,7 +122,7 @@ void job_finish(job *work, range *part, uint64_t covered)
 
 static void forget_findings(job *work, range *part)
 {
-    work->hit_room -= part->found.capacity;
+    work->hit_count -= part->found.count;
     free(part->found.nonces);
     free(part->found.outputs);
 }

@@ -64,7 +64,7 @@ typedef struct job {
     uint32_t range_count;
     uint32_t pending_count;
     uint32_t running_count;
-    uint64_t hit_room; /* the sum of the ranges' capacities */
+    uint64_t hit_count; /* in the finished ranges */
 } job;
 
 /* Sets `last` and `demands` for a batch of at least one task. */

@@ -52,6 +52,7 @@ static hr_status launch(hr_session *session, const candidate *option, uint32_t c
                                     .target = option->target,
                                     .wanted = &session->wanted,
                                     .cores = cores,
+                                    .trial = session->trial,
                                     .has_checker =
                                         checkers_cover(&session->judges, option->plugin)};
     if (!settings.has_checker && session->verify == HR_VERIFY_ALL)

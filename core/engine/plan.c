@@ -109,8 +109,11 @@ static hr_status add_device(const planner *state, hasher *plugin, const device *
                      objection(state, plugin, target, &settings, is_named(state, plugin)));
     const char *if_named =
         status == HR_OK ? objection(state, plugin, target, &settings, true) : NULL;
-    if (if_named)
-        state->plan->candidates[state->plan->count - 1].shown.available = !if_named[0];
+    if (if_named) {
+        hr_candidate *shown = &state->plan->candidates[state->plan->count - 1].shown;
+        shown->available = !if_named[0];
+        shown->configured_options = settings.configured;
+    }
     value_list_free(&settings.options);
     return status;
 }

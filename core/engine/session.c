@@ -25,7 +25,8 @@ static hr_status resolve_shape(hr_session *session, hr_error *err)
                                     .plugin = describer,
                                     .target = &describer->devices[0],
                                     .wanted = wanted,
-                                    .cores = session->threads};
+                                    .cores = session->threads,
+                                    .trial = ""};
     if (unit_describe(&settings, &session->team.shape, err) != HR_BAD_INPUT)
         return HR_OK;
     error_prefix(err, "%s", wanted->declared->name);
@@ -64,6 +65,8 @@ static hr_status begin(hr_session *session, const hr_session_settings *settings,
     if (!session->threads)
         session->threads = (uint32_t)min_u64(machine_read_limits("").cores, MAX_WORKERS);
 
+    if (settings->trial && !(session->trial = strdup(settings->trial)))
+        return FAIL_NO_MEMORY(err, "a session");
     hr_selection selection;
     hr_status status = selection_read(settings->selection, &selection, err);
     if (status == HR_OK)
@@ -115,6 +118,7 @@ void hr_session_close(hr_session *session)
     if (session->judges.shape)
         checkers_close(&session->judges);
     algorithm_free(&session->wanted);
+    free(session->trial);
     free(session);
 }
 

@@ -10,6 +10,7 @@ struct hr_session {
     hr_shape shape; /* narrowed to the lengths that the first units take */
     uint32_t threads;
     uint32_t verify;
+    char *trial;
     crew team;
     checkers judges;
 

@@ -9,6 +9,10 @@
 enum {
     DEFAULT_KEYS_KEPT = 2,
     MAX_KEYS_KEPT = 64,
+    DEFAULT_HANG_SECONDS = 10,
+    MAX_HANG_SECONDS = 86400,
+    DEFAULT_RESTARTS = 5,
+    MAX_RESTARTS = 10000,
     MAX_PRIORITY = 1000000
 };
 
@@ -38,6 +42,10 @@ static hr_status apply_own(const config_entry *entry, own_settings *own, hr_erro
         status = read_count(value, 0, MAX_WORKERS, &own->threads, err);
     } else if (word_is(key, "keys_kept")) {
         status = read_count(value, 1, MAX_KEYS_KEPT, &own->keys_kept, err);
+    } else if (word_is(key, "hang_seconds")) {
+        status = read_count(value, 0, MAX_HANG_SECONDS, &own->hang_seconds, err);
+    } else if (word_is(key, "restarts_per_hour")) {
+        status = read_count(value, 0, MAX_RESTARTS, &own->restarts_per_hour, err);
     } else if (word_is(key, "verify")) {
         const int32_t index = word_index(value, "off,hits,all");
         own->verify = (uint32_t)(HR_VERIFY_OFF + index);
@@ -46,7 +54,7 @@ static hr_status apply_own(const config_entry *entry, own_settings *own, hr_erro
     } else {
         return FAIL(err, HR_BAD_INPUT,
                     "unknown key '%s'; [hashrack] has plugin_dirs, reference, threads, verify, "
-                    "keys_kept",
+                    "keys_kept, hang_seconds, restarts_per_hour",
                     entry->key);
     }
     if (status != HR_OK)
@@ -56,8 +64,11 @@ static hr_status apply_own(const config_entry *entry, own_settings *own, hr_erro
 
 hr_status settings_read_own(const config *file, own_settings *out, hr_error *err)
 {
-    *out = (own_settings){
-        .reference = "cpu-ref", .verify = HR_VERIFY_HITS, .keys_kept = DEFAULT_KEYS_KEPT};
+    *out = (own_settings){.reference = "cpu-ref",
+                          .verify = HR_VERIFY_HITS,
+                          .keys_kept = DEFAULT_KEYS_KEPT,
+                          .hang_seconds = DEFAULT_HANG_SECONDS,
+                          .restarts_per_hour = DEFAULT_RESTARTS};
     for (const config_entry *entry = file->entries; entry; entry = entry->next) {
         if (!is_own(entry))
             continue;
@@ -90,9 +101,11 @@ static hr_status apply(const config_entry *entry, const hasher *plugin, hasher_s
     const word value = word_of(entry->value);
     const hr_array options = plugin->table.options;
     const int32_t index = option_find(options, key);
-    if (index >= 0)
+    if (index >= 0) {
+        settings->configured |= 1U << index;
         return value_parse(HR_AT(hr_option, options, index), value,
                            &settings->options.values[index], err);
+    }
     if (word_is(key, "priority"))
         return read_priority(value, &settings->priority, err);
     if (word_is(key, "enabled")) {
@@ -133,7 +146,7 @@ static hr_status check_entry(const config_entry *entry, const catalog *plugins, 
     }
     if (catalog_require(plugins, word_of(entry->hasher), &plugin, err) != HR_OK) {
         if (!entry->key)
-            log_write(plugins->log, HR_LOG_WARNING, "%s: section ignored: %s", entry->origin,
+            log_write(plugins->rules.log, HR_LOG_WARNING, "%s: section ignored: %s", entry->origin,
                       err->message);
         return entry->is_override ? HR_BAD_INPUT : HR_OK;
     }

@@ -15,6 +15,8 @@ typedef struct own_settings {
     uint32_t threads; /* 0 for every usable core */
     uint32_t verify;
     uint32_t keys_kept;
+    uint32_t hang_seconds;
+    uint32_t restarts_per_hour;
 } own_settings;
 
 hr_status settings_read_own(const config *file, own_settings *out, hr_error *err);
@@ -27,6 +29,7 @@ typedef struct hasher_settings {
     const char *devices; /* NULL for all */
     int64_t priority;
     value_list options;
+    uint32_t configured; /* a bit for each option that an entry sets */
 } hasher_settings;
 
 /* With no device, sections for one are left out. Free the options even after a failure. */

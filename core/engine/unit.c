@@ -5,6 +5,8 @@
 #include "base/machine.h"
 #include "base/numbers.h"
 #include "base/thread.h"
+#include "engine/tuned.h"
+#include "loader/proxy.h"
 #include "loader/shape.h"
 
 #include <stdlib.h>
@@ -13,7 +15,7 @@ static hr_status call_open(unit *member, const value_list *parameters, const val
                            hr_error *err)
 {
     const unit_settings *settings = &member->settings;
-    const hasher *plugin = settings->plugin;
+    const hasher *plugin = member->callee;
     member->shape = *member->own->declared.shape;
     member->opened = (hr_open_result){.size = sizeof member->opened, .shape = &member->shape};
     if (!plugin->table.open)
@@ -56,10 +58,9 @@ static hr_status accept_opened(unit *member, hr_error *err)
     return member->workers ? HR_OK : FAIL_NO_MEMORY(err, "workers");
 }
 
-hr_status unit_open(unit *member, hr_error *err)
+static hr_status open_with(unit *member, const char *tuned, hr_error *err)
 {
     const unit_settings *settings = &member->settings;
-    member->own = algorithm_in(settings->wanted, settings->plugin);
     value_list parameters;
     hasher_settings configured = {0};
     hr_status status = algorithm_values(settings->wanted, &member->own->declared, &parameters, err);
@@ -67,29 +68,75 @@ hr_status unit_open(unit *member, hr_error *err)
         status = settings_for(&settings->engine->file, settings->plugin, settings->target,
                               &configured, err);
     if (status == HR_OK)
+        status = tuned_apply(settings->plugin, tuned, &configured, err);
+    if (status == HR_OK)
         status = call_open(member, &parameters, &configured.options, err);
     value_list_free(&parameters);
     value_list_free(&configured.options);
-    if (status != HR_OK)
-        return status;
-
-    key_cache_open(&member->keys, settings->plugin, member->opened.device,
-                   settings->engine->own.keys_kept);
-    status = accept_opened(member, err);
-    if (status != HR_OK)
-        unit_close(member);
     return status;
 }
 
-void unit_close(unit *member)
+static hr_status open_as_configured(unit *member, hr_error *err)
 {
-    const hasher *plugin = member->settings.plugin;
+    const unit_settings *settings = &member->settings;
+    char tuned[TUNED_SIZE];
+    if (settings->trial || !tuned_read(settings->plugin, settings->target, settings->wanted, tuned))
+        return open_with(member, settings->trial, err);
+    const hasher *plugin = settings->plugin;
+    const hr_status status = open_with(member, tuned, err);
+    /* The configuration or the free memory may have changed since. */
+    if (status == HR_BAD_INPUT || status == HR_NO_MEMORY) {
+        log_write(plugin->log, HR_LOG_WARNING, "%s on %s: not using the tuned %s: %s",
+                  plugin->table.name, settings->target->id, tuned, err->message);
+        return open_with(member, NULL, err);
+    }
+    if (status == HR_OK)
+        log_write(plugin->log, HR_LOG_INFO,
+                  "%s on %s: using the tuned %s, unless configured otherwise", plugin->table.name,
+                  settings->target->id, tuned);
+    return status;
+}
+
+static hr_status release_callee(unit *member, hr_error *err)
+{
+    return member->callee->is_proxy ? proxy_free(member->callee, err) : HR_OK;
+}
+
+hr_status unit_open(unit *member, hr_error *err)
+{
+    const unit_settings *settings = &member->settings;
+    const own_settings *own = &settings->engine->own;
+    member->own = algorithm_in(settings->wanted, settings->plugin);
+    member->callee =
+        settings->plugin->rules->host_program
+            ? proxy_new(settings->plugin, settings->target,
+                        settings->never_restarts ? 0 : own->restarts_per_hour, &member->stop)
+            : settings->plugin;
+    if (!member->callee)
+        return FAIL_NO_MEMORY(err, "a device");
+    hr_error unused;
+    hr_status status = open_as_configured(member, err);
+    if (status != HR_OK) {
+        release_callee(member, &unused);
+        return status;
+    }
+    key_cache_open(&member->keys, member->callee, member->opened.device, own->keys_kept);
+    status = accept_opened(member, err);
+    if (status != HR_OK)
+        unit_close(member, &unused);
+    return status;
+}
+
+hr_status unit_close(unit *member, hr_error *err)
+{
+    const hasher *plugin = member->callee;
     key_cache_close(&member->keys);
     plugin_call call;
     if (plugin->table.close)
         plugin->table.close(call_begin(&call, plugin, NULL), member->opened.device);
     free(member->workers);
     member->workers = NULL;
+    return release_callee(member, err);
 }
 
 static void *open_and_close(void *argument)
@@ -97,7 +144,7 @@ static void *open_and_close(void *argument)
     unit *member = argument;
     member->failure = unit_open(member, &member->why);
     if (member->failure == HR_OK)
-        unit_close(member);
+        unit_close(member, &member->why);
     return NULL;
 }
 
@@ -118,7 +165,7 @@ hr_status unit_describe(const unit_settings *settings, hr_shape *shape, hr_error
 hr_status worker_open(worker *hand, hr_error *err)
 {
     const unit *member = hand->owner;
-    const hasher *plugin = member->settings.plugin;
+    const hasher *plugin = member->callee;
     if (!plugin->table.worker_open)
         return HR_OK;
     const hr_worker_request request = {sizeof request, hand->index, member->opened.device};
@@ -132,7 +179,7 @@ hr_status worker_open(worker *hand, hr_error *err)
 
 void worker_close(worker *hand)
 {
-    const hasher *plugin = hand->owner->settings.plugin;
+    const hasher *plugin = hand->owner->callee;
     worker_drop_key(hand);
     plugin_call call;
     if (plugin->table.worker_close)

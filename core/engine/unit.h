@@ -14,6 +14,8 @@ typedef struct unit_settings {
     const algorithm *wanted;
     uint32_t cores;
     bool has_checker; /* so that it may prove itself on real work */
+    bool never_restarts;
+    const char *trial; /* in place of the tuned values, unless NULL */
 } unit_settings;
 
 typedef struct worker {
@@ -25,6 +27,7 @@ typedef struct worker {
     double rates[2];  /* in hashes a second, of hashing and of searching; under the crew's lock */
     uint8_t *scratch; /* for laying out a batch */
     size_t scratch_size;
+    bool was_restarted; /* and has yet to prove itself again */
 } worker;
 
 typedef struct unit {
@@ -34,6 +37,7 @@ typedef struct unit {
     hr_cancel stop;
 
     /* Constant once it is running. */
+    hasher *callee; /* the hasher itself, or its proxy */
     const plugin_algorithm *own;
     hr_open_result opened; /* with every default filled in */
     hr_shape shape;
@@ -52,7 +56,9 @@ typedef struct unit {
 } unit;
 
 hr_status unit_open(unit *member, hr_error *err);
-void unit_close(unit *member);
+
+/* Fails if closing was the end of its process. */
+hr_status unit_close(unit *member, hr_error *err);
 
 /* Opens and closes a hasher, to learn what shape the parameters give. */
 hr_status unit_describe(const unit_settings *settings, hr_shape *shape, hr_error *err);

@@ -9,6 +9,7 @@
 #include "engine/calls.h"
 #include "engine/crew.h"
 #include "engine/proof.h"
+#include "loader/proxy.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -80,6 +81,8 @@ static void do_range(worker *hand, job *work)
     const uint64_t covered = work->search ? part->found.covered : part->count;
     if (status == HR_OK)
         note_rate(hand, work, covered, seconds);
+    else if (status == HR_LOST)
+        hand->was_restarted = true;
     else if (status != HR_CANCELLED)
         crew_retire(team, member, status, &err);
     job_finish(work, part, status == HR_OK ? covered : 0);
@@ -107,6 +110,30 @@ static void fetch_key(worker *hand, const job *work)
         crew_retire(team, hand->owner, status, &err);
 }
 
+static hr_status prove(worker *hand, bool *proven, hr_error *err)
+{
+    hr_status status = HR_LOST;
+    while (status == HR_LOST)
+        status = proof_run(hand, proven, err);
+    return status;
+}
+
+/* Entered and left with the lock held. Meanwhile its range goes to others. */
+static void prove_again(worker *hand)
+{
+    unit *member = hand->owner;
+    pthread_mutex_unlock(&member->team->lock);
+    hr_error err;
+    bool proven = false;
+    const hr_status status = prove(hand, &proven, &err);
+    pthread_mutex_lock(&member->team->lock);
+    hand->was_restarted = false;
+    member->proven = proven;
+    member->report.restarts = proxy_restarts(member->callee);
+    if (status != HR_OK)
+        crew_retire(member->team, member, status, &err);
+}
+
 static job *find_job(const unit *member)
 {
     if (member->report.state != HR_STATE_RUNNING)
@@ -129,7 +156,9 @@ static void serve(worker *hand)
     }
     while (!hr_cancel_triggered(&member->stop)) {
         job *work = find_job(member);
-        if (work && worker_holds_key(hand, work->key)) {
+        if (hand->was_restarted) {
+            prove_again(hand);
+        } else if (work && worker_holds_key(hand, work->key)) {
             do_range(hand, work);
         } else if (work) {
             fetch_key(hand, work);
@@ -158,7 +187,7 @@ static void *run_worker(void *argument)
     hr_status status = worker_open(hand, &err);
     if (status == HR_OK) {
         if (hand->index == 0)
-            status = proof_run(hand, &hand->owner->proven, &err);
+            status = prove(hand, &hand->owner->proven, &err);
         if (status == HR_OK)
             serve(hand);
         worker_close(hand);
@@ -179,6 +208,7 @@ static hr_status enlist(unit *member, hr_error *err)
                         memcmp(member->shape.output_sizes, team->shape.output_sizes,
                                sizeof team->shape.output_sizes) == 0;
     member->report.workers = opened->workers;
+    member->report.batch_size = opened->batch_size;
     member->report.memory_bytes =
         opened->key_host_bytes + opened->key_device_bytes +
         opened->workers * (opened->worker_host_bytes + opened->worker_device_bytes);
@@ -219,6 +249,8 @@ void *unit_lead(void *argument)
         return NULL;
     }
     run_workers(member);
+    if (member->callee->is_proxy && !hr_cancel_triggered(&team->closing))
+        proxy_abandon(member->callee);
     /* A caller may hold its keys until the session closes. */
     pthread_mutex_lock(&team->lock);
     while (!hr_cancel_triggered(&team->closing))
@@ -226,6 +258,7 @@ void *unit_lead(void *argument)
     if (member->report.state <= HR_STATE_RUNNING)
         member->report.state = HR_STATE_IDLE;
     pthread_mutex_unlock(&team->lock);
-    unit_close(member);
+    if (unit_close(member, &err) != HR_OK)
+        log_write(team->log, HR_LOG_DEBUG, "closing %s: %s", member->report.hasher, err.message);
     return NULL;
 }

@@ -27,7 +27,7 @@ static hr_status refuse(catalog *plugins, const char *path, const hr_error *reas
         return FAIL_NO_MEMORY(err, "the list of plugins");
     text_clean_line(shown_path);
     grown[plugins->refusal_count++] = (hr_refusal){shown_path, shown_reason};
-    log_write(plugins->log, HR_LOG_DEBUG, "refused %s: %s", shown_path, shown_reason);
+    log_write(plugins->rules.log, HR_LOG_DEBUG, "refused %s: %s", shown_path, shown_reason);
     return HR_OK;
 }
 
@@ -69,6 +69,15 @@ static hr_status admit(catalog *plugins, hasher *plugin, hr_error *err)
     return status;
 }
 
+hr_status catalog_add(catalog *plugins, const char *path, hr_error *err)
+{
+    hr_error reason;
+    hasher *plugin = NULL;
+    return hasher_load(path, &plugins->rules, &plugin, &reason) == HR_OK
+               ? admit(plugins, plugin, err)
+               : refuse(plugins, path, &reason, err);
+}
+
 static hr_status consider(catalog *plugins, const char *directory, const char *name, hr_error *err)
 {
     char path[PATH_MAX + NAME_MAX + 1];
@@ -76,15 +85,10 @@ static hr_status consider(catalog *plugins, const char *directory, const char *n
     struct stat about;
     if (name[0] == '.' || (stat(path, &about) == 0 && S_ISDIR(about.st_mode)))
         return HR_OK;
-
-    hr_error reason;
-    hasher *plugin = NULL;
     const char *extension = strrchr(name, '.');
-    if (!extension || strcmp(extension, ".so") != 0)
-        error_set(&reason, "not a plugin: its name does not end in .so");
-    else if (hasher_load(path, plugins->cache_root, plugins->log, &plugin, &reason) == HR_OK)
-        return admit(plugins, plugin, err);
-    return refuse(plugins, path, &reason, err);
+    if (extension && strcmp(extension, ".so") == 0)
+        return catalog_add(plugins, path, err);
+    return refuse(plugins, path, &(hr_error){"not a plugin: its name does not end in .so"}, err);
 }
 
 static int by_bytes(const struct dirent **a, const struct dirent **b)

@@ -7,9 +7,8 @@
 #define MAX_HASHERS 256
 
 typedef struct catalog {
-    /* Set these four before the first scan, and zero the rest. */
-    const logger *log;
-    const char *cache_root;
+    /* Set these three before the first scan, and zero the rest. */
+    hasher_rules rules;
     const char *reference_name;
     const char *bundled_dir; /* without symbolic links, or NULL */
 
@@ -24,6 +23,9 @@ typedef struct catalog {
 /* The first hasher of a name wins, except that the reference in the bundled directory always
  * does. A directory that cannot be read is HR_BAD_INPUT; a bad file in it is only a refusal. */
 hr_status catalog_scan(catalog *plugins, const char *directory, hr_error *err);
+
+/* One file, by any name. */
+hr_status catalog_add(catalog *plugins, const char *path, hr_error *err);
 
 hasher *catalog_find(const catalog *plugins, word name);
 

@@ -117,6 +117,8 @@ static void read_options(reader *in, hr_array *options)
                 "two options are called %s", option->name);
         REQUIRE(in, option->type >= HR_TYPE_INTEGER && option->type <= HR_TYPE_BYTES,
                 "%s has the unknown type %u", option->name, option->type);
+        REQUIRE(in, option->type != HR_TYPE_BYTES || !(option->flags & HR_OPTION_TUNABLE),
+                "%s cannot be tuned: it is bytes", option->name);
         REQUIRE(in, option->type != HR_TYPE_CHOICE || option->choices, "%s has no choices",
                 option->name);
     }

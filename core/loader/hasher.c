@@ -1,127 +1,74 @@
-/* A loaded hasher, and the way to call it. */
+/* Loading a hasher, and starting it. */
 #include "loader/hasher.h"
 
+#include "base/cancel.h"
 #include "base/error.h"
+#include "base/files.h"
 #include "base/machine.h"
 #include "base/thread.h"
 #include "loader/declaration.h"
+#include "loader/remote.h"
+#include "loader/wire.h"
 
 #include <errno.h>
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 enum {
     MAX_DEVICES = 64
 };
 
-static const plugin_call *host_side(const hr_call *abi)
+static hr_status load(hasher *plugin, const char *path, hr_error *err)
 {
-    return (const plugin_call *)abi;
+    char *shown_path = arena_printf(&plugin->pool, "%s", path);
+    char *directory = arena_printf(&plugin->pool, "%s", path);
+    plugin->path = arena_printf(&plugin->pool, "%s", path);
+    if (!shown_path || !directory || !plugin->path)
+        return FAIL_NO_MEMORY(err, "a plugin");
+    text_clean_line(shown_path);
+    plugin->info = (hr_hasher_info){.declared = &plugin->table, .path = shown_path};
+    plugin->table.name = shown_path;
+    plugin->directory = dirname(directory);
+    if (stat(path, &plugin->file) != 0)
+        return FAIL(err, HR_BAD_INPUT, "cannot open it: %s", strerror(errno));
+
+    image object;
+    plugin_call call;
+    PASS_ON(
+        plugin->rules->host_program
+            ? call_end(&call, remote_probe(call_begin(&call, plugin, NULL), plugin, &object), err)
+            : image_open(path, &object, err));
+    PASS_ON(declaration_read(&object, &plugin->pool, &plugin->table, err));
+    if (plugin->rules->cache_root)
+        plugin->cache_dir =
+            arena_printf(&plugin->pool, "%s/%s", plugin->rules->cache_root, plugin->table.name);
+    return HR_OK;
 }
 
-static void on_log(const hr_call *abi, uint32_t level, const char *text)
-{
-    const hasher *plugin = host_side(abi)->plugin;
-    log_write(plugin->log, level < HR_LOG_DEBUG ? level : HR_LOG_DEBUG, "%s: %s",
-              plugin->table.name, text ? text : "");
-}
-
-static void on_progress(const hr_call *abi, const char *stage, uint64_t done, uint64_t total)
-{
-    const logger *log = host_side(abi)->plugin->log;
-    if (!log->on_stage)
-        return;
-    char clean[HR_TEXT_SIZE];
-    snprintf(clean, sizeof clean, "%s", stage ? stage : "");
-    text_clean_line(clean);
-    log->on_stage(log->context, clean, done, total);
-}
-
-static uint32_t on_cancelled(const hr_call *abi)
-{
-    return hr_cancel_triggered(host_side(abi)->cancel);
-}
-
-static const void *on_extension(const hr_call *abi, const char *name)
-{
-    (void)abi;
-    (void)name;
-    return NULL;
-}
-
-const hr_call *call_begin(plugin_call *call, const hasher *plugin, const hr_cancel *cancel)
-{
-    call->abi = (hr_call){.size = sizeof call->abi,
-                          .message_size = sizeof call->message,
-                          .message = call->message,
-                          .instance = plugin->instance,
-                          .plugin_dir = plugin->directory,
-                          .cache_dir = plugin->cache_dir,
-                          .log = on_log,
-                          .progress = on_progress,
-                          .cancelled = on_cancelled,
-                          .extension = on_extension};
-    call->plugin = plugin;
-    call->cancel = cancel;
-    call->message[0] = '\0';
-    return &call->abi;
-}
-
-hr_status call_end(plugin_call *call, hr_status status, hr_error *err)
-{
-    if (status == HR_OK)
-        return HR_OK;
-    if (status == HR_CANCELLED)
-        return hr_cancel_triggered(call->cancel)
-                   ? FAIL(err, HR_CANCELLED, "cancelled")
-                   : FAIL(err, HR_FAILED, "it stopped as cancelled without being asked to");
-    call->message[sizeof call->message - 1] = '\0';
-    memcpy(err->message, call->message, strlen(call->message) + 1);
-    text_clean_lines(err->message);
-    if (!err->message[0])
-        error_set(err, "it failed with status %d and no message", status);
-    return status < HR_OK || status > HR_WRONG ? HR_FAILED : status;
-}
-
-hr_status hasher_load(const char *path, const char *cache_root, const logger *log, hasher **out,
-                      hr_error *err)
+hr_status hasher_load(const char *path, const hasher_rules *rules, hasher **out, hr_error *err)
 {
     hasher *plugin = calloc(1, sizeof *plugin);
     if (!plugin)
         return FAIL_NO_MEMORY(err, "a plugin");
     pthread_mutex_init(&plugin->start_lock, NULL);
-    plugin->log = log;
-
-    image object;
-    hr_status status = image_open(path, &object, err);
+    plugin->rules = rules;
+    plugin->log = rules->log;
+    const hr_status status = load(plugin, path, err);
     if (status == HR_OK)
-        status = declaration_read(&object, &plugin->pool, &plugin->table, err);
-    if (status == HR_OK) {
-        char *shown_path = arena_printf(&plugin->pool, "%s", path);
-        char *directory = arena_printf(&plugin->pool, "%s", path);
-        if (shown_path && directory) {
-            text_clean_line(shown_path);
-            plugin->info = (hr_hasher_info){.declared = &plugin->table, .path = shown_path};
-            plugin->directory = dirname(directory);
-        } else {
-            status = FAIL_NO_MEMORY(err, "a plugin");
-        }
-    }
-    if (status != HR_OK) {
+        *out = plugin;
+    else
         hasher_unload(plugin);
-        return status;
-    }
-    if (cache_root)
-        plugin->cache_dir = arena_printf(&plugin->pool, "%s/%s", cache_root, plugin->table.name);
-    *out = plugin;
-    return HR_OK;
+    return status;
 }
 
 void hasher_unload(hasher *plugin)
 {
     plugin_call call;
+    const hr_cancel soon = {.flag = true};
+    if (plugin->spare)
+        remote_call(call_begin(&call, plugin, NULL), plugin->spare, &soon, WIRE_SHUTDOWN, NULL);
+    child_release(plugin->spare);
     if (plugin->initialised && plugin->table.shutdown)
         plugin->table.shutdown(call_begin(&call, plugin, NULL));
     pthread_mutex_destroy(&plugin->start_lock);
@@ -129,77 +76,79 @@ void hasher_unload(hasher *plugin)
     free(plugin);
 }
 
-static bool make_directories(char *path)
+bool hasher_file_is_unchanged(const hasher *plugin)
 {
-    for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        mkdir(path, 0700);
-        *slash = '/';
-    }
-    return mkdir(path, 0700) == 0 || errno == EEXIST;
+    struct stat now;
+    return stat(plugin->path, &now) == 0 && now.st_ino == plugin->file.st_ino &&
+           now.st_size == plugin->file.st_size &&
+           now.st_mtim.tv_sec == plugin->file.st_mtim.tv_sec &&
+           now.st_mtim.tv_nsec == plugin->file.st_mtim.tv_nsec;
 }
 
-static hr_status initialise(hasher *plugin, hr_error *err)
+static hr_status start_here(hasher *plugin, const hr_list_request *listing, hr_list_result *listed,
+                            hr_error *err)
 {
-    if (plugin->cache_dir && !make_directories(plugin->cache_dir)) {
-        log_write(plugin->log, HR_LOG_DEBUG, "no cache in %s: %s", plugin->cache_dir,
-                  strerror(errno));
-        plugin->cache_dir = NULL;
-    }
-    if (plugin->table.init) {
-        plugin_call call;
-        const hr_init_request request = {sizeof request, HR_ABI_MAJOR, HR_ABI_MINOR};
-        hr_init_result result = {.size = sizeof result};
-        const hr_status status = call_end(
-            &call, plugin->table.init(call_begin(&call, plugin, NULL), &request, &result), err);
-        if (status != HR_OK)
-            return status;
-        plugin->instance = result.instance;
-    }
+    plugin_call call;
+    const hr_init_request request = {sizeof request, HR_ABI_MAJOR, HR_ABI_MINOR};
+    hr_init_result result = {.size = sizeof result};
+    if (plugin->table.init)
+        PASS_ON(call_end(
+            &call, plugin->table.init(call_begin(&call, plugin, NULL), &request, &result), err));
+    plugin->instance = result.instance;
     plugin->initialised = true;
-    return HR_OK;
+    return hasher_is_native(plugin)
+               ? HR_OK
+               : call_end(
+                     &call,
+                     plugin->table.list_devices(call_begin(&call, plugin, NULL), listing, listed),
+                     err);
 }
 
-static hr_status list_devices(hasher *plugin, hr_error *err)
+/* `devices` has room for MAX_DEVICES. An isolated hasher is left running in `process`. */
+static hr_status start_and_list(hasher *plugin, const hr_cancel *stop, device *devices,
+                                uint32_t *count, child **process, hr_error *err)
 {
-    const bool native = hasher_is_native(plugin);
-    const hr_list_request request = {sizeof request, native ? 1 : MAX_DEVICES, sizeof(device)};
-    plugin->devices = arena_alloc(&plugin->pool, request.capacity, sizeof(device));
-    if (!plugin->devices)
-        return FAIL_NO_MEMORY(err, "a list of devices");
-    for (uint32_t i = 0; i < request.capacity; i++)
-        plugin->devices[i].declared.size = sizeof(hr_device);
-
-    hr_list_result result = {.size = sizeof result, .devices = &plugin->devices->declared};
-    hr_status status = HR_OK;
-    if (native) {
+    const hr_list_request request = {sizeof request, MAX_DEVICES, sizeof(device)};
+    for (uint32_t i = 0; i < MAX_DEVICES; i++)
+        devices[i].declared.size = sizeof(hr_device);
+    hr_list_result result = {.size = sizeof result, .devices = &devices->declared};
+    plugin_call call;
+    PASS_ON(plugin->rules->host_program
+                ? call_end(&call,
+                           remote_start(call_begin(&call, plugin, stop), plugin, stop, &request,
+                                        &result, process),
+                           err)
+                : start_here(plugin, &request, &result, err));
+    if (hasher_is_native(plugin)) {
         result.count = 1;
-        result.devices->type = HR_DEVICE_CPU;
-        result.devices->memory_bytes = machine_read_limits("").memory_bytes;
-        machine_cpu_name(result.devices->name, sizeof result.devices->name);
-    } else {
-        plugin_call call;
-        status = call_end(
-            &call, plugin->table.list_devices(call_begin(&call, plugin, NULL), &request, &result),
-            err);
+        devices->declared.type = HR_DEVICE_CPU;
+        devices->declared.memory_bytes = machine_read_limits("").memory_bytes;
+        machine_cpu_name(devices->declared.name, sizeof devices->declared.name);
     }
-    if (status == HR_OK && !result.count)
+    if (!result.count)
         return FAIL(err, HR_UNAVAILABLE, "it found no device");
-    if (status == HR_OK && result.count > request.capacity)
-        return FAIL(err, HR_FAILED, "it listed %u devices in room for %u", result.count,
-                    request.capacity);
-    for (uint32_t i = 0; status == HR_OK && i < result.count; i++)
-        status = device_identify(plugin->devices, i, err);
-    plugin->device_count = status == HR_OK ? result.count : 0;
-    return status;
+    if (result.count > MAX_DEVICES)
+        return FAIL(err, HR_FAILED, "it listed %u devices in room for %d", result.count,
+                    MAX_DEVICES);
+    for (uint32_t i = 0; i < result.count; i++)
+        PASS_ON(device_identify(devices, i, err));
+    *count = result.count;
+    return HR_OK;
 }
 
 static void *start(void *argument)
 {
     hasher *plugin = argument;
-    plugin->start_status = initialise(plugin, &plugin->start_error);
-    if (plugin->start_status == HR_OK)
-        plugin->start_status = list_devices(plugin, &plugin->start_error);
+    if (plugin->cache_dir && !make_directories(plugin->cache_dir)) {
+        log_write(plugin->log, HR_LOG_DEBUG, "no cache in %s: %s", plugin->cache_dir,
+                  strerror(errno));
+        plugin->cache_dir = NULL;
+    }
+    plugin->devices = arena_alloc(&plugin->pool, MAX_DEVICES, sizeof(device));
+    plugin->start_status =
+        plugin->devices ? start_and_list(plugin, NULL, plugin->devices, &plugin->device_count,
+                                         &plugin->spare, &plugin->start_error)
+                        : FAIL_NO_MEMORY(&plugin->start_error, "a list of devices");
     return NULL;
 }
 
@@ -221,4 +170,31 @@ hr_status hasher_start(hasher *plugin, hr_error *err)
     if (plugin->start_status != HR_OK)
         *err = plugin->start_error;
     return plugin->start_status;
+}
+
+hr_status hasher_start_child(const hr_call *call, hasher *plugin, const device *target,
+                             const hr_cancel *stop, child **out)
+{
+    pthread_mutex_lock(&plugin->start_lock);
+    *out = plugin->spare;
+    plugin->spare = NULL;
+    pthread_mutex_unlock(&plugin->start_lock);
+    if (*out && !child_has_ended(*out))
+        return HR_OK;
+    child_release(*out);
+    *out = NULL;
+
+    hr_error err;
+    uint32_t count = 0;
+    device *devices = calloc(MAX_DEVICES, sizeof *devices);
+    hr_status status = devices ? start_and_list(plugin, stop, devices, &count, out, &err)
+                               : FAIL_NO_MEMORY(&err, "a list of devices");
+    if (status == HR_OK &&
+        (target->index >= count || strcmp(devices[target->index].id, target->id) != 0))
+        status = FAIL(&err, HR_FAILED, "it no longer lists the device where it did");
+    free(devices);
+    if (status == HR_OK)
+        return HR_OK;
+    child_release(*out);
+    return HR_FAIL(call, status, "%s", err.message);
 }

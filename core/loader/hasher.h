@@ -1,7 +1,7 @@
 /* A loaded hasher, and the way to call it.
  *
- * The engine reaches a plugin only through `table` and `instance`. A proxy for a child process
- * fills in those two with its own functions and state, and nothing above this changes. */
+ * An isolated one has only a copy of its declaration here, whose functions must not be called: a
+ * proxy stands in for it on each device. */
 #ifndef HASHRACK_LOADER_HASHER_H
 #define HASHRACK_LOADER_HASHER_H
 
@@ -11,13 +11,34 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
+#include <sys/stat.h>
+
+/* From a proxy: its child has gone, and the work is to be done again. */
+#define HR_LOST ((hr_status)100)
+#define OVERRUN_MESSAGE "it wrote past the end of the room for its "
+
+static inline bool status_is_known(hr_status status)
+{
+    return status >= HR_OK && status <= HR_WRONG;
+}
+
+typedef struct hasher_rules {
+    const logger *log;
+    const char *cache_root;   /* or NULL */
+    const char *host_program; /* NULL to run plugins in this process */
+    double hang_seconds;      /* 0 for no limit */
+} hasher_rules;
 
 typedef struct hasher {
     hr_hasher table;
     void *instance;
     hr_hasher_info info;
     const logger *log;
+    const hasher_rules *rules;
+    bool is_proxy;
     arena pool;
+    const char *path;
+    struct stat file;
     const char *directory;
     char *cache_dir;
 
@@ -26,6 +47,7 @@ typedef struct hasher {
     pthread_mutex_t start_lock;
     bool started;
     bool initialised;
+    struct child *spare; /* that listed the devices, for the first that is opened */
     /* Constant once hasher_start has returned. */
     hr_status start_status;
     hr_error start_error;
@@ -33,13 +55,18 @@ typedef struct hasher {
     uint32_t device_count;
 } hasher;
 
-/* `cache_root` may be NULL. `log` must outlive the hasher. */
-hr_status hasher_load(const char *path, const char *cache_root, const logger *log, hasher **out,
-                      hr_error *err);
+/* `rules` must outlive the hasher. */
+hr_status hasher_load(const char *path, const hasher_rules *rules, hasher **out, hr_error *err);
 void hasher_unload(hasher *plugin);
 
 /* Initialises the plugin and lists its devices, the first time. Having none is a failure. */
 hr_status hasher_start(hasher *plugin, hr_error *err);
+
+/* A child in which it is started, and has `target` at the same index. */
+hr_status hasher_start_child(const hr_call *call, hasher *plugin, const device *target,
+                             const hr_cancel *stop, struct child **out);
+
+bool hasher_file_is_unchanged(const hasher *plugin);
 
 /* Whether it runs on the host's own cores, which is known without starting it. */
 static inline bool hasher_is_native(const hasher *plugin)

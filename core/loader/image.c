@@ -79,6 +79,9 @@ hr_status image_open(const char *path, image *out, hr_error *err)
 
 size_t image_room(const image *object, const void *address)
 {
+    const uintptr_t flat_offset = (uintptr_t)address - (uintptr_t)object->entry;
+    if (flat_offset < object->flat_size)
+        return object->flat_size - flat_offset;
     for (size_t i = 0; i < object->segment_count; i++) {
         const ElfW(Phdr) *segment = &object->segments[i];
         const uintptr_t offset = (uintptr_t)address - (object->base + segment->p_vaddr);

@@ -1,4 +1,4 @@
-/* A shared object mapped into this process. */
+/* A shared object mapped into this process, or a flat copy of its declaration. */
 #ifndef HASHRACK_LOADER_IMAGE_H
 #define HASHRACK_LOADER_IMAGE_H
 
@@ -8,6 +8,7 @@
 
 typedef struct image {
     const void *entry; /* HR_PLUGIN_SYMBOL */
+    size_t flat_size;  /* of a copy, which begins there and has no segments */
     ElfW(Addr) base;
     const ElfW(Phdr) * segments;
     size_t segment_count;

@@ -37,6 +37,9 @@ HR_API void hr_cancel_trigger(hr_cancel *cancel); /* safe in a signal handler */
 HR_API bool hr_cancel_triggered(const hr_cancel *cancel);
 HR_API void hr_cancel_free(hr_cancel *cancel);
 
+/* One that is also triggered after `seconds`, or when `parent` is, which may be NULL. */
+HR_API hr_cancel *hr_cancel_new_timed(const hr_cancel *parent, double seconds);
+
 /* ---- The engine ---- */
 
 typedef struct hr_engine hr_engine;
@@ -52,6 +55,8 @@ typedef struct hr_engine_settings {
     void (*on_log)(void *context, uint32_t level, const char *text);
     void (*on_stage)(void *context, const char *stage, uint64_t done, uint64_t total);
     void *context;
+    bool in_process; /* otherwise plugins run in child processes, which send the caller SIGCHLD */
+    const char *plugin_file; /* the absolute path of one plugin, which comes before all others */
 } hr_engine_settings;
 
 /* Loads the plugins, which touches no device. */
@@ -94,6 +99,7 @@ typedef struct hr_candidate {
     bool chosen;
     bool available; /* chosen, or would be if its hasher were named; never if it is disabled */
     const char *reason;
+    uint32_t configured_options; /* a bit for each that the configuration or an override sets */
 } hr_candidate;
 
 typedef struct hr_plan hr_plan;
@@ -123,6 +129,7 @@ typedef struct hr_session_settings {
     uint32_t verify;
     const hr_selection *selection;
     const hr_cancel *cancel; /* for opening only */
+    const char *trial; /* "OPTION=VALUE,..." in place of the tuned values; "" for none of them */
 } hr_session_settings;
 
 /* Opens the chosen devices and checks their known answers. Where no hasher or device is named, it
@@ -168,6 +175,8 @@ typedef struct hr_device_report {
     uint64_t unverified_digests;
     uint64_t first_unverified_tag;
     uint64_t last_unverified_tag;
+    uint32_t restarts;   /* after a crash or a hang */
+    uint32_t batch_size; /* of each worker, as the hasher declares it */
 } hr_device_report;
 
 /* False past the last device. */
@@ -254,6 +263,43 @@ typedef struct hr_search_job {
  * a device was caught skipping work after some of it had been released. */
 HR_API HR_CHECKED hr_status hr_search(hr_session *session, const hr_search_job *job,
                                       hr_search_summary *summary, hr_error *err);
+
+/* ---- Tuned values ---- */
+
+/* Keeps "OPTION=VALUE,..." in the cache, for the one hasher, device and algorithm that a selection
+ * chooses. Sessions use them until the driver, the device or the plugin's version changes. */
+HR_API HR_CHECKED hr_status hr_tuning_store(hr_engine *engine, const hr_selection *selection,
+                                            const char *values, hr_error *err);
+
+/* ---- Conformance ---- */
+
+enum {
+    HR_VERDICT_PASSED = 0,
+    HR_VERDICT_FAILED = 1,
+    HR_VERDICT_SKIPPED = 2
+};
+
+typedef struct hr_verdict {
+    const char *hasher;
+    const char *device_id; /* these two are "" for a check of the hasher as a whole */
+    const char *algorithm;
+    const char *check;
+    uint32_t verdict;
+    const char *detail;     /* why it failed or was skipped */
+    const char *reproducer; /* a shell command that shows the failure, or "" */
+} hr_verdict;
+
+typedef struct hr_check_job {
+    uint32_t size;
+    const hr_selection *selection; /* without an algorithm, all that each hasher has */
+    const hr_cancel *cancel;
+    /* Runs on the calling thread. Returning false ends the checks. */
+    bool (*on_verdict)(void *context, const hr_verdict *verdict);
+    void *context;
+} hr_check_job;
+
+/* Checks that hashers keep the rules of plugin.h. A failed check is a verdict, not an error. */
+HR_API HR_CHECKED hr_status hr_check(hr_engine *engine, const hr_check_job *job, hr_error *err);
 
 /* floor((2^256 - 1) / difficulty), from decimal digits. */
 HR_API HR_CHECKED hr_status hr_target_from_difficulty(const char *difficulty,

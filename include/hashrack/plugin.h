@@ -174,7 +174,9 @@ struct hr_call {
     const char
         *cache_dir; /* exists and is this hasher's own, or is NULL; may be emptied any time */
     void (*log)(const hr_call *call, uint32_t level, const char *text);
-    /* A call that takes over a second shows that it is alive. `total` is 0 when unknown. */
+    /* A call that takes over a second shows each second that it is alive, or is taken for hung. A
+     * `total` of 0 announces a step that cannot report, such as a compiler's, and earns it minutes.
+     * With no `stage` nothing is shown to the user, and it is cheap. */
     void (*progress)(const hr_call *call, const char *stage, uint64_t done, uint64_t total);
     /* Cheap. Once it is not 0, return HR_CANCELLED within 250 ms. */
     uint32_t (*cancelled)(const hr_call *call);

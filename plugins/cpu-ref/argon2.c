@@ -54,6 +54,9 @@ static hr_status hash_argon2(const hr_call *call, const void *state, const famil
     const argon2_config *config = &((const argon2_state *)state)->config;
     const hr_bytes salt =
         config->salt_from_input ? (hr_bytes){in->input.data, ARGON2_PRESET_SALT_SIZE} : in->key;
+    /* The library gives no sign of life, and fills about a gibibyte a second. */
+    if ((uint64_t)config->memory_kib * config->passes > MIB / 4)
+        call->progress(call, NULL, 0, 0);
     /* The library writes to its inputs only when a flag asks it to wipe them. */
     argon2_context context = {.out = outputs,
                               .outlen = config->tag_size,

@@ -2,15 +2,12 @@
 #include "device.h"
 #include "opencl/program.h"
 
-#include <stdlib.h>
-
 hr_status astro_build(const hr_call *call, astro_device *device)
 {
     /* OpenCL promises 32 KiB of local memory, and 4,096 buckets need more. */
     const int bucket_bits = device->opened.device->local_bytes >= 48 << 10 ? 12 : 11;
-    return ocl_program_build(
-        call, &device->opened, "-DVERSION=%u -DGROUP_SIZE=%u -DBUCKET_BITS=%d %s",
-        device->version + 1, device->group_size, bucket_bits, getenv("XD") ? getenv("XD") : "");
+    return ocl_program_build(call, &device->opened, "-DVERSION=%u -DGROUP_SIZE=%u -DBUCKET_BITS=%d",
+                             device->version + 1, device->group_size, bucket_bits);
 }
 
 hr_status astro_sort_tiles(const hr_call *call, astro_worker *worker, astro_slice slice,

@@ -44,10 +44,10 @@ def field(data):
     return data.hex() or "-"
 
 
-def start(*arguments, **options):
+def start(*arguments, env=None, **options):
     pipes = dict(stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
     return subprocess.Popen(
-        [PROGRAM, *map(str, arguments)], env=ENVIRONMENT, **{**pipes, **options}
+        [PROGRAM, *map(str, arguments)], env={**ENVIRONMENT, **(env or {})}, **{**pipes, **options}
     )
 
 
@@ -77,7 +77,7 @@ class Case(unittest.TestCase):
         result = run(*arguments, **options)
         self.assertEqual(result.returncode, 0, result.stderr)
         # Another device would make good a wrong one's work, and hide it.
-        self.assertNotIn("retired", result.stderr)
+        self.assertNotRegex(result.stderr, "retired|restarting")
         return result
 
     def lines(self, *arguments, **options):

@@ -1,13 +1,156 @@
-"""The portable tarball."""
+"""The portable tarball, the installed tree, and building against them."""
 
 import json
 import re
+import shutil
 import subprocess
+import unittest
 
-from harness import BUILD, ENVIRONMENT, Case, main
+from harness import BUILD, ENVIRONMENT, FULL, ROOT, Case, main
+
+GENESIS = (
+    "01"
+    + "00" * 35
+    + "3ba3edfd7a7b12b27ac72c3e67768f617fc81bc3888a51323a9fb8aa4b1e5e4a29ab5f49ffff001d00000000"
+)
+GENESIS_SEARCH = (
+    "search",
+    "-a",
+    "sha256d",
+    "--blob",
+    GENESIS,
+    "--start",
+    2083200000,
+    "--count",
+    50000,
+    "--difficulty",
+    2**32,
+)
+GENESIS_HIT = "2083236893 6fe28c0ab6f1b372c1a6a246ae63f74f931e8365e15a089c68d6190000000000\n"
+SEARCH = ("search", "-a", "chukwa", "--blob", "00" * 76, "--difficulty", 1, "--count", 2)
 
 
 class Package(Case):
+    def shell(self, *command, cwd="/", **env):
+        result = subprocess.run(
+            list(map(str, command)),
+            cwd=cwd,
+            env={**ENVIRONMENT, **env},
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
+        return result.stdout
+
+    def install(self):
+        prefix = self.folder()
+        self.shell("cmake", "--install", BUILD, "--prefix", prefix / "before")
+        return (prefix / "before").rename(prefix / "moved")
+
+    def check_it_stands_alone(self, home):
+        """No file that it loads, or looks for, is in the checkout."""
+        trace = self.folder() / "trace"
+        hits = self.shell(
+            "strace",
+            "-f",
+            "-e",
+            "trace=%file",
+            "-o",
+            trace,
+            home / "bin/hashrack",
+            *SEARCH,
+            XDG_CACHE_HOME=str(self.folder()),
+            XDG_CONFIG_HOME="/none",
+        )
+        self.assertEqual(len(hits.splitlines()), 2)
+        self.assertIn("hashrack-host", trace.read_text())
+        self.assertNotIn(str(ROOT), trace.read_text())
+
+    def test_the_installed_tree_runs_and_exports_only_its_own_names(self):
+        home = self.install()
+        self.check_it_stands_alone(home)
+        symbols = self.shell("nm", "-Dj", "--defined-only", home / "lib/libhashrack.so.1").split()
+        self.assertIn("hr_hash", symbols)
+        self.assertEqual([name for name in symbols if not name.startswith("hr_")], [])
+
+    def test_the_manual_page_and_the_completion_know_every_command(self):
+        home = self.install()
+        script = f"""source {home}/share/bash-completion/completions/hashrack
+            COMP_WORDS=(hashrack "$@"); COMP_CWORD=$#
+            _hashrack {home}/bin/hashrack "${{COMP_WORDS[-1]}}" "${{COMP_WORDS[-2]}}"
+            echo "${{COMPREPLY[@]}}" """
+
+        def complete(*words):
+            return self.shell("bash", "-c", script, "bash", *words).split()
+
+        self.assertEqual(complete("search", "--s"), ["--set", "--shard", "--start", "--stride"])
+        self.assertEqual(complete("hash", "-a", "argon2/c"), ["argon2/chukwa", "argon2/chukwav2"])
+        self.assertIn("check", complete(""))
+        for command in complete(""):
+            self.assertRegex(
+                (home / "share/man/man1/hashrack.1").read_text(), f'.TP\n.BI? "?{command}'
+            )
+
+    def test_the_example_plugin_builds_with_cmake_or_one_line_and_finds_the_genesis_block(self):
+        home, work = self.install(), self.folder()
+        example = home / "share/doc/hashrack/examples/plugin"
+        self.shell("cmake", "-S", example, "-B", work, "-G", "Ninja", f"-DCMAKE_PREFIX_PATH={home}")
+        self.shell("cmake", "--build", work)
+        self.assertIn("100% tests passed", self.shell("ctest", "--no-tests=error", cwd=work))
+        self.shell("cmake", "--install", work, "--strip")
+        self.assertEqual(self.shell(home / "bin/hashrack", *GENESIS_SEARCH), GENESIS_HIT)
+
+        alone = self.folder()
+        (alone / "hashrack").mkdir()
+        shutil.copy(home / "include/hashrack/plugin.h", alone / "hashrack")
+        self.shell(
+            "cc",
+            "-O2",
+            "-shared",
+            "-fPIC",
+            "-fvisibility=hidden",
+            "-s",
+            "-I.",
+            example / "sha256d.c",
+            "-o",
+            "sha256d.so",
+            cwd=alone,
+        )
+        self.assertEqual(self.succeed(*GENESIS_SEARCH, "--plugin-dir", alone).stdout, GENESIS_HIT)
+
+    def test_the_pool_example_builds_with_pkg_config_and_checks_shares(self):
+        home, work = self.install(), self.folder()
+        flags = self.shell(
+            "pkg-config",
+            "--cflags",
+            "--libs",
+            "hashrack",
+            PKG_CONFIG_PATH=str(home / "lib/pkgconfig"),
+        ).split()
+        self.shell("cc", ROOT / "examples/verify.c", "-o", "verify", "-pthread", *flags, cwd=work)
+        lines = set(
+            self.shell(work / "verify", "rx/arq", LD_LIBRARY_PATH=str(home / "lib")).splitlines()
+        )
+        expected = set()
+        for key in ("the old key", "the new key"):
+            job = ("search", "-a", "rx/arq", "--blob", "00" * 76, "--key", key.encode().hex())
+            hits = [
+                hit["nonce"] for hit in self.json(*job, "--difficulty", 2, "--count", 6)["hits"]
+            ]
+            expected |= {
+                f"{key}, share {n}: {'accepted' if n in hits else 'too weak'}" for n in range(1, 6)
+            }
+            expected.add(f"{key}, share 0: the algorithm needs a key, and none is given")
+        self.assertEqual(lines, expected)
+
+    @unittest.skipUnless(FULL, "it builds everything again")
+    def test_a_fresh_clone_builds_a_folder_that_is_dropped_in(self):
+        clone = self.folder()
+        self.shell("git", "clone", ROOT, clone)
+        shutil.copytree(ROOT / "examples/plugin", clone / "plugins/mine")
+        self.assertEqual(self.shell(clone / "scripts/run", *GENESIS_SEARCH), GENESIS_HIT)
+
     def test_it_runs_from_anywhere_on_its_own_libraries(self):
         folder = self.folder()
         subprocess.run(["cpack", "-B", folder], cwd=BUILD, check=True, stdout=subprocess.DEVNULL)
@@ -17,6 +160,7 @@ class Package(Case):
             ["tar", "xf", *folder.glob("*.tar.gz"), "-C", home, "--strip-components=1"], check=True
         )
 
+        self.check_it_stands_alone(home)
         program = home / "bin/hashrack"
         result = subprocess.run(
             [program, "list", "--json", "-v"], env=ENVIRONMENT, capture_output=True, check=True
@@ -26,7 +170,7 @@ class Package(Case):
         )
         paths = [hasher["path"] for hasher in json.loads(result.stdout)["hashers"]]
         self.assertIn(str(home / "lib/hashrack/plugins/cpu-ref.so"), paths)
-        for path in (program, *paths):
+        for path in (program, home / "lib/hashrack/hashrack-host", *paths):
             for name, place in re.findall(
                 r"(\S+) => (.*)", subprocess.check_output(["ldd", path], text=True)
             ):

@@ -12,7 +12,9 @@ OCLGRIND = ("oclgrind", "--data-races", "--uniform-writes", "--check-api")
 @unittest.skipUnless(shutil.which("oclgrind"), "Oclgrind is not installed")
 class Races(Case):
     def check(self, hasher, *arguments, stdin=""):
-        simulated = self.succeed(*arguments, "-q", "-H", hasher, stdin=stdin, under=OCLGRIND)
+        simulated = self.succeed(
+            *arguments, "-q", "--in-process", "-H", hasher, stdin=stdin, under=OCLGRIND
+        )
         self.assertEqual(simulated.stderr, "")
         self.assertNotEqual(simulated.stdout, "")
         self.assertEqual(

@@ -1,6 +1,9 @@
 /* The smallest plugin, with the one flaw that FLAW names, if any. */
 #include <hashrack/plugin.h>
 
+#include <stdlib.h>
+#include <unistd.h>
+
 enum {
     NONE,
     NEWER_MINOR,
@@ -15,10 +18,21 @@ enum {
     WRONG_ANSWER,
     WIDE_NONCE,
     HUGE_COUNT,
-    IMPOSTOR
+    IMPOSTOR,
+    MISDESCRIBED,
+    LOAD_CRASH,
+    LOAD_HANG
 };
 
 #define IF(flaw, then, otherwise) (FLAW == (flaw) ? (then) : (otherwise))
+
+__attribute__((constructor)) static void load(void)
+{
+    if (FLAW == LOAD_CRASH)
+        abort();
+    while (FLAW == LOAD_HANG)
+        pause();
+}
 
 static hr_status hash(const hr_call *call, const hr_hash_request *request, hr_hash_result *result)
 {
@@ -34,7 +48,7 @@ static const hr_answer answer = {.size = sizeof answer,
                                  .input = IF(BAD_ANSWER, "xyz", "0000"),
                                  .outputs = IF(WRONG_ANSWER, "03", "02")};
 static const hr_algorithm algorithm = {.size = sizeof algorithm,
-                                       .name = "length",
+                                       .name = IF(MISDESCRIBED, "blake2b/sia", "length"),
                                        .summary = "The input's length",
                                        .shape = &shape,
                                        .answers = {&answer, IF(NO_ANSWER, 0, 1), sizeof answer}};

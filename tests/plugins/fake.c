@@ -1,6 +1,7 @@
 /* A hasher that misbehaves as its options say. It is built under several names, as FAKE_NAME;
  * FAKE_LISTED makes it a GPU with a `search` of its own. */
 #include "algorithms/sia.h"
+#include "mischief.h"
 #include "support.h"
 
 #include <blake2.h>
@@ -16,6 +17,7 @@ enum {
     OPTION_DELAY_US,
     OPTION_WORKERS,
     OPTION_BATCH,
+    OPTION_GEAR,
     OPTION_COUNT
 };
 
@@ -29,7 +31,19 @@ enum {
     FAULT_STRAY,
     FAULT_OVERREACH,
     FAULT_STALL,
-    FAULT_SHORT
+    FAULT_SHORT,
+    /* One for each of the conformance checks. */
+    FAULT_LONG_INPUT,
+    FAULT_BATCH_EDGE,
+    FAULT_BYTE_ORDER,
+    FAULT_STRICT_TARGET,
+    FAULT_SPILL,
+    FAULT_STALE_KEY,
+    FAULT_SHARED_STATE,
+    FAULT_DEAF,
+    FAULT_OVERRUN,
+    FAULT_CLOSE,
+    FAULT_MISCHIEF /* see mischief.h */
 };
 
 #define NUMBER(name_, default_) \
@@ -44,11 +58,27 @@ static const hr_option options[] = {
      .name = "fault",
      .summary = "what goes wrong",
      .default_value = "none",
-     .choices = "none, open, fail, lie, idle, repeat, stray, overreach, stall, short"},
+     .choices = "none, open, fail, lie, idle, repeat, stray, overreach, stall, short, long-input, "
+                "batch-edge, byte-order, strict-target, spill, stale-key, shared-state, deaf, "
+                "overrun, close, mischief"},
     NUMBER("after", "0"),
     NUMBER("delay_us", "0"),
     NUMBER("workers", "2"),
-    NUMBER("batch", "64")};
+    NUMBER("batch", "64"),
+    {.size = sizeof(hr_option),
+     .type = HR_TYPE_CHOICE,
+     .flags = HR_OPTION_TUNABLE | 1U << 31,
+     .name = "gear",
+     .summary = "scales the delay",
+     .default_value = "usual",
+     .choices = "usual, slow, best, good, wrong, deaf"}};
+
+/* In the order of those choices. The last two would be the fastest. */
+static const struct {
+    uint64_t delay_percent;
+    uint64_t fault;
+} gears[] = {{100, FAULT_NONE}, {200, FAULT_NONE}, {25, FAULT_NONE},
+             {60, FAULT_NONE},  {10, FAULT_LIE},   {10, FAULT_DEAF}};
 
 /* BLAKE2b keyed with a prepared key, and then the input's length as a second output. */
 static const hr_shape keyed_shape = {.size = sizeof(hr_shape),
@@ -73,6 +103,8 @@ typedef struct fake {
     uint64_t settings[OPTION_COUNT];
     uint64_t outputs_size;
     atomic_uint_fast64_t hashes;
+    atomic_uint callers;
+    struct fake_key *_Atomic latest_key;
 } fake;
 
 typedef struct fake_key {
@@ -90,6 +122,12 @@ static hr_status open_fake(const hr_call *call, const hr_open_request *request,
         return HR_NO_MEMORY;
     for (uint32_t i = 0; i < OPTION_COUNT; i++)
         device->settings[i] = option_number(request, i);
+    const uint64_t gear = getenv("FAKE_FLAT_GEARS") ? 0 : device->settings[OPTION_GEAR];
+    device->settings[OPTION_DELAY_US] =
+        device->settings[OPTION_DELAY_US] * gears[gear].delay_percent / 100;
+    device->settings[OPTION_FAULT] |= gears[gear].fault;
+    if (getenv("FAKE_SLOW_OPEN"))
+        take_long(call);
     device->outputs_size = hr_outputs_size(result->shape);
     result->device = device;
     result->workers = (uint32_t)device->settings[OPTION_WORKERS];
@@ -105,6 +143,14 @@ static void free_handle(const hr_call *call, void *handle)
     free(handle);
 }
 
+static void close_fake(const hr_call *call, void *handle)
+{
+    const fake *device = handle;
+    if (device->settings[OPTION_FAULT] == FAULT_CLOSE)
+        abort();
+    free_handle(call, handle);
+}
+
 static hr_status prepare(const hr_call *call, const hr_prepare_request *request,
                          hr_prepare_result *result)
 {
@@ -114,29 +160,42 @@ static hr_status prepare(const hr_call *call, const hr_prepare_request *request,
     key->size = request->key.size;
     memcpy(key->bytes, request->key.data, key->size);
     hr_log(call, HR_LOG_DEBUG, "prepared a key of %zu bytes", key->size);
-    result->key = key;
+    ((fake *)request->device)->latest_key = result->key = key;
     return HR_OK;
 }
 
 /* The fault in force for a call of `count` hashes. */
 static uint64_t begin_call(const hr_call *call, fake *device, uint64_t count)
 {
-    for (uint64_t left_us = count * device->settings[OPTION_DELAY_US];
-         left_us && !call->cancelled(call); left_us -= min_u64(left_us, 10000))
+    const uint64_t fault =
+        atomic_fetch_add(&device->hashes, count) >= device->settings[OPTION_AFTER]
+            ? device->settings[OPTION_FAULT]
+            : FAULT_NONE;
+    bool has_company = atomic_fetch_add(&device->callers, 1) > 0;
+    if (fault == FAULT_MISCHIEF)
+        do_mischief(call);
+    /* Deaf, it takes a large range in one go, and then some. */
+    const uint64_t delay_us =
+        count * device->settings[OPTION_DELAY_US] +
+        (fault == FAULT_DEAF && count > 200 ? min_u64(count * 2000, 3000000) : 0);
+    for (uint64_t left_us = delay_us; left_us && (fault == FAULT_DEAF || !call->cancelled(call));
+         left_us -= min_u64(left_us, 10000)) {
         nanosleep(&(struct timespec){.tv_nsec = 1000 * (long)min_u64(left_us, 10000)}, NULL);
-    return atomic_fetch_add(&device->hashes, count) >= device->settings[OPTION_AFTER]
-               ? device->settings[OPTION_FAULT]
-               : FAULT_NONE;
+        call->progress(call, NULL, 0, 1);
+    }
+    has_company |= atomic_fetch_sub(&device->callers, 1) > 1;
+    return fault == FAULT_SHARED_STATE && has_company ? FAULT_LIE : fault;
 }
 
 static void compute(const fake *device, const fake_key *key, hr_bytes input, uint64_t fault,
                     uint8_t *outputs)
 {
+    key = fault == FAULT_STALE_KEY ? device->latest_key : key;
     blake2b(outputs, input.data, key && key->size ? key->bytes : NULL, 32, input.size,
             key ? key->size : 0);
     if (device->outputs_size > 32)
         outputs[32] = (uint8_t)input.size;
-    outputs[16] ^= fault == FAULT_LIE;
+    outputs[16] ^= fault == FAULT_LIE || (fault == FAULT_LONG_INPUT && input.size > 128);
 }
 
 static hr_status hash(const hr_call *call, const hr_hash_request *request, hr_hash_result *result)
@@ -146,6 +205,11 @@ static hr_status hash(const hr_call *call, const hr_hash_request *request, hr_ha
     for (uint32_t i = 0; i < request->items.count; i++)
         compute(device, request->prepared_key, hr_item_input(request, i), fault,
                 result->outputs + i * device->outputs_size);
+    uint8_t *end = result->outputs + request->items.count * device->outputs_size;
+    end[-1] ^=
+        fault == FAULT_BATCH_EDGE && request->items.count == device->settings[OPTION_BATCH] + 1;
+    if (fault == FAULT_OVERRUN && request->items.count == 33)
+        *end = 0;
     return fault == FAULT_FAIL ? HR_FAIL(call, HR_FAILED, "it fell off the bus") : HR_OK;
 }
 
@@ -153,7 +217,8 @@ static hr_status hash(const hr_call *call, const hr_hash_request *request, hr_ha
 static hr_status list_devices(const hr_call *call, const hr_list_request *request,
                               hr_list_result *result)
 {
-    (void)call;
+    if (getenv("FAKE_LIST_MISCHIEF"))
+        do_mischief(call);
     hr_device *device = hr_list_add(request, result);
     device->type = HR_DEVICE_GPU;
     device->has_pci_address = 1;
@@ -172,6 +237,8 @@ static void spoil(const hr_search_request *request, uint64_t fault, hr_search_re
         result->hit_nonces[0] = request->last_nonce + 1;
     if (fault == FAULT_OVERREACH)
         result->covered++;
+    if (fault == FAULT_SPILL)
+        result->covered = hr_search_count(request);
     if (fault == FAULT_STALL)
         result->covered = 0;
     result->hashes = result->covered;
@@ -189,13 +256,16 @@ static hr_status search(const hr_call *call, const hr_search_request *request,
     const uint64_t count = divide_up(hr_search_count(request), fault == FAULT_SHORT ? 3 : 1);
     for (; result->covered < count && result->hit_count < request->hit_capacity;
          result->covered++) {
+        if (call->cancelled(call))
+            return HR_CANCELLED;
         const uint64_t nonce = request->first_nonce + result->covered * request->stride;
-        hr_nonce_write(blob + request->nonce_offset, request->nonce_width, request->nonce_order,
-                       nonce);
+        hr_nonce_write(blob + request->nonce_offset, request->nonce_width,
+                       fault == FAULT_BYTE_ORDER ? HR_LITTLE_ENDIAN : request->nonce_order, nonce);
         uint8_t *outputs = result->hit_outputs + result->hit_count * device->outputs_size;
         compute(device, request->prepared_key, (hr_bytes){blob, request->blob.size}, fault,
                 outputs);
-        if (hr_meets_target(outputs, request->digest_order, request->target))
+        if (hr_meets_target(outputs, request->digest_order, request->target) &&
+            !(fault == FAULT_STRICT_TARGET && memcmp(outputs, request->target, 32) == 0))
             result->hit_nonces[result->hit_count++] = nonce;
     }
     spoil(request, fault, result);
@@ -209,5 +279,5 @@ static hr_status search(const hr_call *call, const hr_search_request *request,
 REGISTER_HASHER(.name = FAKE_NAME, .version = "1", .summary = "A \"fake\"",
                 .algorithms = HR_ARRAY(algorithms), .options = HR_ARRAY(options),
                 .list_devices = ONLY_IF_LISTED(list_devices), .open = open_fake,
-                .close = free_handle, .prepare = prepare, .release = free_handle, .hash = hash,
+                .close = close_fake, .prepare = prepare, .release = free_handle, .hash = hash,
                 .search = ONLY_IF_LISTED(search));

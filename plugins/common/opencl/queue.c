@@ -129,8 +129,15 @@ static cl_int add_mark(const ocl_queue *queue, cl_event *mark)
     return code == CL_SUCCESS ? clFlush(queue->commands) : code;
 }
 
+/* On a CPU the wait may include compiling the kernel, or simulating it. */
+static void show_life(const hr_call *call, const ocl_queue *queue)
+{
+    call->progress(call, NULL, 0, queue->opened->device->declared.type != HR_DEVICE_CPU);
+}
+
 hr_status ocl_pace(const hr_call *call, ocl_queue *queue, double *waited_seconds)
 {
+    show_life(call, queue);
     cl_event mark = NULL;
     cl_int code = add_mark(queue, &mark);
     if (code == CL_SUCCESS && queue->pace_mark)
@@ -156,6 +163,7 @@ static cl_int drain(ocl_queue *queue)
 
 hr_status ocl_finish(const hr_call *call, ocl_queue *queue)
 {
+    show_life(call, queue);
     return queue->busy ? ocl_check(call, drain(queue), "running the kernels") : HR_OK;
 }
 

@@ -1,0 +1,102 @@
+/* hashrack check */
+#include "base/error.h"
+#include "cli/app.h"
+#include "cli/console.h"
+
+#include <string.h>
+
+static const char *const verdict_names[] = {"passed", "failed", "skipped"};
+
+typedef struct check_run {
+    json_t *checks; /* NULL for text */
+    uint32_t counts[3];
+    char heading[4 * HR_TEXT_SIZE];
+    hr_status status;
+    hr_error *err;
+} check_run;
+
+static hr_status print_verdict(check_run *run, const hr_verdict *next)
+{
+    char heading[sizeof run->heading];
+    snprintf(heading, sizeof heading, next->algorithm[0] ? "%s on %s, %s" : "%s%s%s", next->hasher,
+             next->device_id, next->algorithm);
+    if (strcmp(heading, run->heading) != 0)
+        PASS_ON(
+            console_print(run->err, "%s\n", (char *)memcpy(run->heading, heading, sizeof heading)));
+    PASS_ON(
+        console_print(run->err, "  %-8s%s%s%s\n",
+                      next->verdict == HR_VERDICT_FAILED ? "FAILED" : verdict_names[next->verdict],
+                      next->check, next->detail[0] ? ": " : "", next->detail));
+    return next->reproducer[0] ? console_print(run->err, "          %s\n", next->reproducer)
+                               : HR_OK;
+}
+
+static bool on_verdict(void *context, const hr_verdict *next)
+{
+    check_run *run = context;
+    run->counts[next->verdict]++;
+    if (!run->checks)
+        run->status = print_verdict(run, next);
+    else if (json_array_append_new(run->checks,
+                                   json_pack("{ss ss ss ss ss ss ss}", "hasher", next->hasher,
+                                             "device", next->device_id, "algorithm",
+                                             next->algorithm, "check", next->check, "verdict",
+                                             verdict_names[next->verdict], "detail", next->detail,
+                                             "reproducer", next->reproducer)) != 0)
+        run->status = FAIL_NO_MEMORY(run->err, "the output");
+    return run->status == HR_OK;
+}
+
+/* The hasher in the file that is to be checked. If that was refused, this is its verdict. */
+static const char *name_in_file(const app *self, check_run *run)
+{
+    hr_error shown;
+    error_set(&shown, "%s", self->plugin_file);
+    const hr_hasher_info *hasher = NULL;
+    for (size_t i = 0; (hasher = hr_engine_hasher(self->engine, i)); i++)
+        if (strcmp(hasher->path, shown.message) == 0)
+            return hasher->declared->name;
+    const hr_refusal *refusal = NULL;
+    for (size_t i = 0; (refusal = hr_engine_refusal(self->engine, i)); i++)
+        if (strcmp(refusal->path, shown.message) == 0)
+            break;
+    on_verdict(run, &(hr_verdict){shown.message, "", "", "load", HR_VERDICT_FAILED,
+                                  refusal ? refusal->reason : "", ""});
+    return NULL;
+}
+
+static hr_status run_checks(app *self, check_run *run, hr_error *err)
+{
+    hr_selection selection = app_selection(self);
+    if (self->given.operand && selection.hashers)
+        return FAIL(err, HR_BAD_INPUT, "name what to check once: with -H or without");
+    if (self->given.operand)
+        selection.hashers = self->plugin_file ? name_in_file(self, run) : self->given.operand;
+    if (self->given.operand && !selection.hashers)
+        return run->status;
+    const hr_check_job job = {sizeof job, &selection, self->cancel, on_verdict, run};
+    hr_error why;
+    const hr_status status = hr_check(self->engine, &job, &why);
+    if (run->status != HR_OK)
+        return run->status;
+    *err = why;
+    return status;
+}
+
+hr_status command_check(app *self, hr_error *err)
+{
+    check_run run = {.checks = self->given.values[FLAG_JSON] ? json_array() : NULL, .err = err};
+    const uint32_t *counts = run.counts;
+    hr_status status = run_checks(self, &run, err);
+    if (status == HR_OK && run.checks)
+        status = print_json(json_pack("{sO si si si}", "checks", run.checks, "passed", counts[0],
+                                      "failed", counts[1], "skipped", counts[2]),
+                            err);
+    else if (status == HR_OK)
+        status = console_print(err, "%u passed, %u failed, %u skipped\n", counts[0], counts[1],
+                               counts[2]);
+    json_decref(run.checks);
+    return status == HR_OK && counts[HR_VERDICT_FAILED]
+               ? FAIL(err, HR_WRONG, "%u of the checks failed", counts[HR_VERDICT_FAILED])
+               : status;
+}

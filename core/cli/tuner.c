@@ -1,0 +1,222 @@
+/* Tuning takes one option at a time and keeps its best value for the next. The leader then has to
+ * beat the defaults again in alternate runs, because the best of many noisy rates flatters itself.
+ */
+#include "cli/tuner.h"
+
+#include "base/error.h"
+#include "base/numbers.h"
+#include "base/thread.h"
+#include "cli/console.h"
+#include "cli/timing.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+enum {
+    CONFIRMING_ROUNDS = 2,
+    SMALL_RANGE = 8
+};
+
+static const double least_noise = 0.02;
+static const double longest_cancel_seconds = 0.25;
+static const double shortest_run_seconds = 0.1;
+static const double longest_run_seconds = 5;
+
+typedef struct tuner {
+    app *self;
+    const hr_candidate *option;
+    const hr_selection *selection;
+    const hr_cancel *budget;
+    double deadline;
+    double run_seconds;   /* of searching */
+    double trial_seconds; /* in all, for the defaults */
+    double cancel_limit;
+    uint32_t batch_size; /* of the last run */
+    tuning *out;
+} tuner;
+
+static const hr_option *tunable(const hr_candidate *option, uint32_t index)
+{
+    const hr_option *declared = HR_AT(hr_option, option->hasher->declared->options, index);
+    return (declared->flags & HR_OPTION_TUNABLE) && !(option->configured_options >> index & 1)
+               ? declared
+               : NULL;
+}
+
+bool tuner_has_work(const hr_candidate *option)
+{
+    for (uint32_t i = 0; i < option->hasher->declared->options.count; i++)
+        if (tunable(option, i))
+            return true;
+    return false;
+}
+
+/* Separated by commas. NULL without memory. */
+static const char *values_to_try(arena *pool, const hr_option *option, uint32_t batch_size)
+{
+    if (option->type == HR_TYPE_BOOLEAN)
+        return "no,yes";
+    if (option->choices)
+        return option->choices;
+    static const double factors[] = {0.5, 2, 0.75, 1.5, 0.25, 4};
+    hr_error unused;
+    uint64_t usual = batch_size;
+    if (!(option->flags & HR_OPTION_BATCH_SIZE) &&
+        word_to_number(word_of(option->default_value), 1, UINT64_MAX, &usual, &unused) != HR_OK)
+        usual = clamp_to_u64(sqrt((double)option->max), 1, UINT64_MAX);
+    const bool is_small = option->max - option->min < SMALL_RANGE;
+    const uint64_t count = is_small                               ? option->max - option->min + 1
+                           : option->flags & HR_OPTION_BATCH_SIZE ? 4
+                                                                  : COUNT_OF(factors);
+    const uint64_t least =
+        max_u64(option->min, !is_small || (option->flags & HR_OPTION_ZERO_DISABLES));
+    const char *list = "";
+    for (uint64_t i = 0; list && i < count; i++) {
+        const uint64_t value = is_small
+                                   ? max_u64(option->min + i, least)
+                                   : clamp_to_u64((double)usual * factors[i], least, option->max);
+        const char *text = arena_printf(pool, "%" PRIu64, value);
+        if (word_index(word_of(text), list) < 0)
+            list = text ? arena_printf(pool, "%s,%s", list, text) : NULL;
+    }
+    return list;
+}
+
+/* Fails only if the user cancels. */
+static hr_status run_trial(tuner *state, trial *next, double *rate, hr_error *err)
+{
+    timing timed;
+    const timing_rules rules = {state->run_seconds, state->budget, next->values};
+    const hr_status status = time_selection(state->self, state->selection, &rules, &timed, err);
+    *rate = 0;
+    if (hr_cancel_triggered(state->self->cancel))
+        return FAIL(err, HR_CANCELLED, "cancelled");
+    if (status == HR_CANCELLED && next->runs)
+        return HR_OK;
+    if (status == HR_CANCELLED)
+        error_set(err, "the time ran out");
+    else if (status == HR_OK && !next->values[0])
+        state->cancel_limit = fmax(state->cancel_limit, 1.5 * timed.cancel_seconds);
+    else if (status == HR_OK && timed.cancel_seconds > state->cancel_limit)
+        error_set(err, "it takes %.0f ms to cancel", 1000 * timed.cancel_seconds);
+    if (status != HR_OK || timed.cancel_seconds > state->cancel_limit) {
+        next->discarded = arena_printf(&state->self->given.pool, "%.*s",
+                                       (int)strcspn(err->message, "\n"), err->message);
+        return next->discarded ? HR_OK : FAIL_NO_MEMORY(err, "a message");
+    }
+    *rate = (double)timed.devices[0].hashes / timed.seconds;
+    state->batch_size = timed.devices[0].batch_size;
+    if (next->runs)
+        next->spread = fmax(next->spread, fabs(*rate - next->rate) / next->rate);
+    next->rate = (next->rate * next->runs + *rate) / (next->runs + 1);
+    next->runs++;
+    console_say(HR_LOG_DEBUG, "%s: %.0f H/s", next->values[0] ? next->values : "the defaults",
+                *rate);
+    return HR_OK;
+}
+
+static bool has_time_for(const tuner *state, double trials)
+{
+    return clock_seconds() + trials * state->trial_seconds < state->deadline;
+}
+
+/* Moves `leader` to the option's best value. */
+static hr_status try_option(tuner *state, const hr_option *option, trial **leader,
+                            uint32_t *batch_size, hr_error *err)
+{
+    arena *pool = &state->self->given.pool;
+    tuning *out = state->out;
+    const char *before = (*leader)->values;
+    const double rate_to_beat = (*leader)->rate * (1 + least_noise / 2);
+    const char *values = values_to_try(pool, option, *batch_size);
+    FOR_EACH_WORD (value, values) {
+        if (word_is(value, option->default_value))
+            continue;
+        /* Time for one round of confirming is kept only when there is something to confirm. */
+        if (out->count == MAX_TRIALS || !has_time_for(state, *leader == out->trials ? 2 : 3.2)) {
+            out->untried++;
+            continue;
+        }
+        trial *next = &out->trials[out->count++];
+        next->values = arena_printf(pool, "%s%s%s=%.*s", before, before[0] ? "," : "", option->name,
+                                    WORD_ARGS(value));
+        if (!next->values)
+            return FAIL_NO_MEMORY(err, "a setting");
+        double rate = 0;
+        PASS_ON(run_trial(state, next, &rate, err));
+        if (rate > fmax(rate_to_beat, (*leader)->rate)) {
+            *leader = next;
+            *batch_size = state->batch_size;
+        }
+    }
+    return values ? HR_OK : FAIL_NO_MEMORY(err, "a setting");
+}
+
+static hr_status confirm(tuner *state, trial *leader, hr_error *err)
+{
+    tuning *out = state->out;
+    trial *defaults = out->trials;
+    double slowest = INFINITY;
+    for (uint32_t round = 0; leader != defaults && !leader->discarded &&
+                             round < CONFIRMING_ROUNDS && has_time_for(state, round ? 2 : 1);
+         round++) {
+        double rate = 0;
+        PASS_ON(run_trial(state, leader, &rate, err));
+        slowest = rate > 0 ? fmin(slowest, rate) : slowest;
+        if (has_time_for(state, 1))
+            PASS_ON(run_trial(state, defaults, &rate, err));
+    }
+    out->noise = fmax(least_noise, defaults->spread);
+    const bool wins =
+        !leader->discarded && isfinite(slowest) && slowest > defaults->rate * (1 + out->noise);
+    out->winner = wins ? leader : defaults;
+    return HR_OK;
+}
+
+static hr_status search_settings(tuner *state, double seconds, hr_error *err)
+{
+    const hr_array declared = state->option->hasher->declared->options;
+    double trials = 1 + 2 * CONFIRMING_ROUNDS;
+    for (uint32_t i = 0; i < declared.count; i++) {
+        const hr_option *option = tunable(state->option, i);
+        FOR_EACH_WORD (value, option ? values_to_try(&state->self->given.pool, option, 1000) : NULL)
+            trials++;
+    }
+    /* The rest of a trial is setting up and warming up. */
+    state->run_seconds =
+        fmin(fmax(0.4 * seconds / trials, shortest_run_seconds), longest_run_seconds);
+
+    trial *leader = state->out->trials;
+    double rate = 0;
+    const double start = clock_seconds();
+    PASS_ON(run_trial(state, leader, &rate, err));
+    if (leader->discarded)
+        return FAIL(err, HR_FAILED, "cannot time the defaults: %s", leader->discarded);
+    state->trial_seconds = clock_seconds() - start;
+    uint32_t batch_size = state->batch_size;
+    for (uint32_t i = 0; i < declared.count; i++)
+        if (tunable(state->option, i))
+            PASS_ON(try_option(state, tunable(state->option, i), &leader, &batch_size, err));
+    return confirm(state, leader, err);
+}
+
+hr_status tuner_run(app *self, const hr_candidate *option, const hr_selection *selection,
+                    double seconds, tuning *out, hr_error *err)
+{
+    *out = (tuning){.trials = {{.values = ""}}, .count = 1};
+    const double start = clock_seconds();
+    hr_cancel *budget = hr_cancel_new_timed(self->cancel, seconds);
+    tuner state = {.self = self,
+                   .option = option,
+                   .selection = selection,
+                   .budget = budget,
+                   .deadline = start + seconds,
+                   .cancel_limit = longest_cancel_seconds,
+                   .out = out};
+    const hr_status status =
+        budget ? search_settings(&state, seconds, err) : FAIL_NO_MEMORY(err, "a flag");
+    hr_cancel_free(budget);
+    out->seconds = clock_seconds() - start;
+    return status;
+}

@@ -1,0 +1,33 @@
+/* Finding the fastest settings of one hasher, on one device, for one algorithm. */
+#ifndef HASHRACK_CLI_TUNER_H
+#define HASHRACK_CLI_TUNER_H
+
+#include "cli/app.h"
+
+#define MAX_TRIALS 256
+
+typedef struct trial {
+    const char *values; /* "OPTION=VALUE,..."; "" for the defaults */
+    double rate;        /* the mean of its runs */
+    double spread;      /* between its fastest and slowest, as a part of the rate */
+    uint32_t runs;
+    const char *discarded; /* why, or NULL */
+} trial;
+
+typedef struct tuning {
+    trial trials[MAX_TRIALS]; /* the defaults first */
+    size_t count;
+    size_t untried; /* for lack of time */
+    const trial *winner;
+    double noise; /* the part of the default's rate that another had to win by */
+    double seconds;
+} tuning;
+
+/* Whether the candidate has an option that is tunable and not configured. */
+bool tuner_has_work(const hr_candidate *option);
+
+/* `selection` chooses that candidate alone. Text lives in the app's pool. */
+hr_status tuner_run(app *self, const hr_candidate *option, const hr_selection *selection,
+                    double seconds, tuning *out, hr_error *err);
+
+#endif
