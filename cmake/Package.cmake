@@ -6,6 +6,7 @@ install(TARGETS hashrack-host DESTINATION "${CMAKE_INSTALL_LIBDIR}/hashrack")
 install(DIRECTORY include/hashrack TYPE INCLUDE)
 install(FILES README.md LICENSE TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC)
+install(PROGRAMS scripts/bench DESTINATION "${CMAKE_INSTALL_DATADIR}/hashrack")
 install(FILES packaging/hashrack.1 DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
 install(FILES packaging/hashrack.bash RENAME hashrack
     DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions")

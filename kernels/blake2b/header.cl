@@ -8,10 +8,11 @@
 ulong turn(const ulong word, const uint bits, const uint one)
 {
     const uint2 halves = as_uint2(word);
+    const uint place = bits == 24 ? 0 : bits == 16 ? 1 : 4;
     uint2 turned = as_uint2(rotate_left(word, 64 - bits));
-    if ((bits == 24 && MULTIPLIED > 0) || (bits == 16 && MULTIPLIED > 1))
+    if (place < MULTIPLIED)
         turned.s1 = funnel_right_by_multiplying(halves.s0, halves.s1, bits, one);
-    if ((bits == 24 && MULTIPLIED > 2) || (bits == 16 && MULTIPLIED > 3))
+    if (place + 2 < MULTIPLIED)
         turned.s0 = funnel_right_by_multiplying(halves.s1, halves.s0, bits, one);
     return as_ulong(turned);
 }

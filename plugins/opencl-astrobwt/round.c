@@ -6,7 +6,9 @@
 enum {
     SHA3_BLOCK_BYTES = 136,
     SHA3_BLOCKS_IN_A_LAUNCH = 2304,
-    TEXT_GROUP_SIZE = 128
+    TEXT_GROUP_SIZE = 128,
+    /* Sponges run long beside the other queue's sorts; packed, they hold up fewer compute units. */
+    SPONGE_GROUP_SIZE = 128
 };
 
 /* Some of a round's hashes: all with texts of one `size`, or else those that are listed. */
@@ -44,12 +46,13 @@ static hr_status run_batch(const hr_call *call, astro_worker *worker, stage part
     const astro_slice all = slice_of(worker, part, 0);
     const uint32_t size = worker->device->version == ASTRO_V1 ? all.size + 1 : 2 * all.size;
     for (uint32_t first = 0; first <= size / SHA3_BLOCK_BYTES; first += SHA3_BLOCKS_IN_A_LAUNCH) {
-        TRY(ocl_launch(call, &line->queue, "absorb_messages", all.count,
-                       OCL_ARGUMENTS(OCL_VALUE(all), OCL_BUFFER(jobs), OCL_VALUE(first),
-                                     OCL_UINT(first + SHA3_BLOCKS_IN_A_LAUNCH),
-                                     OCL_BUFFER(worker->messages.memory),
-                                     OCL_BUFFER(worker->sponges.memory),
-                                     OCL_BUFFER(line->outputs.memory))));
+        TRY(ocl_launch_groups(call, &line->queue, "absorb_messages",
+                              divide_up(all.count, SPONGE_GROUP_SIZE), SPONGE_GROUP_SIZE,
+                              OCL_ARGUMENTS(OCL_VALUE(all), OCL_BUFFER(jobs), OCL_VALUE(first),
+                                            OCL_UINT(first + SHA3_BLOCKS_IN_A_LAUNCH),
+                                            OCL_BUFFER(worker->messages.memory),
+                                            OCL_BUFFER(worker->sponges.memory),
+                                            OCL_BUFFER(line->outputs.memory))));
         TRY(ocl_pace(call, &line->queue, NULL));
     }
     return HR_OK;

@@ -39,7 +39,7 @@ static const hr_option options[] = {
                 "work-items in a group, a multiple of 32; 0 suits the device"),
     OCL_TUNABLE("nonces", "64", 1, 4096, "16, 64, 256",
                 "nonces that each work-item tries in a launch"),
-    OCL_TUNABLE("multiplied", "3", 0, 4, NULL,
+    OCL_TUNABLE("multiplied", "4", 0, 4, NULL,
                 "how many of four shifts NVIDIA's multiplier takes over")};
 
 static const hr_algorithm algorithms[] = {SIA_ALGORITHM(50)};

@@ -61,8 +61,10 @@ hr_status rx_dataset_borrow(const hr_call *call, ocl_queue *queue, device_key *k
         hr_log(call, HR_LOG_DEBUG, "building a dataset");
         status = ocl_settle(queue, build(call, queue, key, room));
         room->owner = status == HR_OK ? key : NULL;
-        if (status != HR_OK)
+        if (status != HR_OK) {
             ocl_split_free(&room->items);
+            key->hashes = 0; /* the work that earned it was never done */
+        }
     }
     *out = status == HR_OK ? room : NULL;
     if (*out) {
