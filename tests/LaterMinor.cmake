@@ -5,9 +5,9 @@ set(header "${PROJECT_SOURCE_DIR}/include/hashrack/plugin.h")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${header}")
 file(READ "${header}" text)
 string(REGEX REPLACE "HR_ABI_MINOR [0-9]+" "HR_ABI_MINOR 99" text "${text}")
-string(REGEX REPLACE "\n(}[ a-z_]*;)" "\n    uint64_t later_fields[3];\n\\1" text "${text}")
+string(REGEX REPLACE "\n(}[ a-z_]*;)" "\n    uint32_t later_fields[6];\n\\1" text "${text}")
 string(REGEX REPLACE "\n[^\n]*later_fields[^\n]*(\n} hr_(array|bytes);)" "\\1" text "${text}")
-string(REGEX REPLACE "(enum {[^}]*)\n    uint64_t later_fields.3.;" "\\1" text "${text}")
+string(REGEX REPLACE "(enum {[^}]*)\n    uint32_t later_fields.6.;" "\\1" text "${text}")
 file(GENERATE OUTPUT "${later}/include/hashrack/plugin.h" CONTENT "${text}")
 
 hashrack_add_plugin(later-gpu SOURCES plugins/fake.c plugins/mischief.c

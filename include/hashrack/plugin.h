@@ -6,10 +6,10 @@
  *
  * Only `hash` is mandatory. A plugin imports nothing from the host and does no work when loaded.
  *
- * Growth. A struct begins with its size and only grows at the end; hr_array and hr_bytes never
- * grow. The host reads the fields that a shorter struct lacks as zero, and zero always means "as
- * before this field existed". A plugin tests HR_HAS before it touches a field of the host's that is
- * newer than the ABI's minor 0. Arrays carry their stride: index them with HR_AT.
+ * Growth. A struct begins with its size, grows only at the end and keeps its alignment; hr_array
+ * and hr_bytes never grow. The host reads the fields that a shorter struct lacks as zero, and zero
+ * always means "as before this field existed". A plugin tests HR_HAS before it touches a field of
+ * the host's that is newer than the ABI's minor 0. Arrays carry their stride: use HR_AT.
  *
  * Lifetimes. Whatever the host passes is valid until the call returns. Handles are the plugin's
  * own: the host hands them back and never looks inside. Everything else that crosses a call is flat

@@ -28,9 +28,9 @@ enum {
 
 __attribute__((constructor)) static void load(void)
 {
-    if (FLAW == LOAD_CRASH)
+    if (IF(LOAD_CRASH, 1, 0))
         abort();
-    while (FLAW == LOAD_HANG)
+    while (IF(LOAD_HANG, 1, 0))
         pause();
 }
 

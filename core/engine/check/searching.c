@@ -59,8 +59,10 @@ static hr_status hash_stretches(exam *test, stretch *parts, size_t part_count, h
     for (size_t i = 0; i < part_count; i++)
         total += parts[i].count;
     hash_task *tasks = exam_copy_tasks(test, test->samples, 1, total);
+    if (!tasks)
+        return FAIL_NO_MEMORY(err, "a batch");
     hash_task *next = tasks;
-    for (stretch *part = parts; tasks && part < parts + part_count; part++) {
+    for (stretch *part = parts; part < parts + part_count; part++) {
         hr_search_request *request = &part->request;
         request->last_nonce = request->first_nonce + (part->count - 1) * request->stride;
         part->tasks = next;
