@@ -172,7 +172,8 @@ bool checkers_pick_sample(checkers *judges, uint64_t count, bool regardless, uin
 void checkers_charge_sample(checkers *judges, double seconds)
 {
     pthread_mutex_lock(&judges->lock);
-    judges->sampling_seconds += seconds;
-    judges->last_sample_seconds = seconds;
+    /* The first waits for a checker to start, and says nothing of what the others will cost. */
+    judges->last_sample_seconds = judges->samples++ ? seconds : 0;
+    judges->sampling_seconds += judges->last_sample_seconds;
     pthread_mutex_unlock(&judges->lock);
 }

@@ -13,6 +13,7 @@ typedef struct checkers {
     double opened_at;
     double sampling_seconds;
     double last_sample_seconds;
+    uint64_t samples;
     uint64_t random;
 } checkers;
 

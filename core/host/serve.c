@@ -19,6 +19,9 @@ static struct {
     const char *cache_dir;
 } plugin;
 
+/* The parent orders the calls, but only this lets one thread see what another's call wrote. */
+static atomic_uint orders_done;
+
 typedef struct server {
     hr_call call;
     int socket;
@@ -155,6 +158,7 @@ void serve(const char *plugin_path, int socket, int memory)
     server self = {.socket = socket, .memory = memory};
     for (wire_order order;
          TEMP_FAILURE_RETRY(recv(socket, &order, sizeof order, 0)) == sizeof order;) {
+        (void)atomic_load_explicit(&orders_done, memory_order_acquire);
         char message[sizeof(hr_error) + 1] = "";
         self.call = (hr_call){.size = sizeof self.call,
                               .message_size = sizeof(hr_error),
@@ -168,6 +172,7 @@ void serve(const char *plugin_path, int socket, int memory)
                               .extension = on_extension};
         wire_note done = {.kind = WIRE_DONE};
         done.status = carry_out(&self, plugin_path, order, &done.numbers[0]);
+        atomic_fetch_add_explicit(&orders_done, 1, memory_order_release);
         send_note(&self, &done, message);
     }
     if (self.frame)
