@@ -18,6 +18,7 @@ set(CMAKE_INSTALL_LIBDIR lib CACHE PATH "Where libraries and plugins are install
 include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
 include(cmake/HashrackPlugin.cmake)
+include(cmake/InstructionSets.cmake)
 set(HASHRACK_PLUGIN_DESTINATION "${CMAKE_INSTALL_LIBDIR}/hashrack/plugins")
 
 if(HASHRACK_SANITIZE)

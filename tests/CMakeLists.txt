@@ -37,7 +37,7 @@ function(add_unit_test name)
     target_compile_definitions(test_${name} PRIVATE
         TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}" TEST_PLUGINS="${test_plugins}")
     add_test(NAME unit/${name} COMMAND test_${name})
-    set_tests_properties(unit/${name} PROPERTIES TIMEOUT 600)
+    set_tests_properties(unit/${name} PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77)
 endfunction()
 
 add_unit_test(base)
@@ -47,6 +47,9 @@ add_unit_test(faults SOURCES unit/rig.c LIBRARIES libhashrack PkgConfig::B2)
 
 add_unit_test(astrobwt_sorts SOURCES unit/stage.c
     LIBRARIES opencl_astrobwt_rounds PkgConfig::DIVSUFSORT)
+add_unit_test(cpu_astrobwt_sort LIBRARIES tuned_astrobwt_sort PkgConfig::DIVSUFSORT)
+add_unit_test(cpu_plan LIBRARIES hashrack_cpu)
+add_unit_test(cpu_randomx_compilers LIBRARIES tuned_randomx)
 add_unit_test(randomx LIBRARIES reference_randomx randomx)
 add_unit_test(randomx_instructions LIBRARIES reference_randomx)
 add_unit_test(randomx_stages SOURCES unit/stage.c LIBRARIES opencl_randomx_rounds reference_randomx)
@@ -58,6 +61,9 @@ target_compile_options(test_rounding PRIVATE -frounding-math)
 add_library(no_doubles SHARED plugins/no_doubles.c)
 target_include_directories(no_doubles PRIVATE ../plugins/common)
 target_link_libraries(no_doubles PRIVATE hashrack::plugin ${CMAKE_DL_LIBS})
+
+add_library(poor_machine SHARED plugins/poor_machine.c)
+target_link_libraries(poor_machine PRIVATE hashrack_strict ${CMAKE_DL_LIBS})
 
 enable_language(CXX)
 configure_file(unit/layout.c layout.cpp COPYONLY)

@@ -9,9 +9,13 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
-/* Enough to tell work from none, and few enough that checking them costs little. */
-static const double wanted_hits = 48;
+/* Enough to tell work from none; fewer where checking them would take over its share of the time.
+ */
+static const double most_hits = 48;
+static const double fewest_hits = 4;
+static const double checking_share = 0.03;
 static const double implausible_chance = 1e-9;
 static const double seconds_before_cancelling = 0.1;
 static const double longest_warm_up_seconds = 1;
@@ -128,20 +132,33 @@ static hr_status time_cancelling(hr_session *session, hr_search_job job, timing 
     return status == HR_CANCELLED && !hr_cancel_triggered(own) ? HR_OK : status;
 }
 
+static double wanted_hits(const timing *so_far, double seconds)
+{
+    const double each = fmax(so_far->devices[0].checking_seconds, 1e-9);
+    return fmin(fmax(checking_share * seconds / each, fewest_hits), most_hits);
+}
+
 static hr_status measure(hr_session *session, hr_search_job *job, const timing_rules *rules,
                          timing *out, hr_error *err)
 {
     const double seconds = rules->seconds;
-    stint timed = {.seconds = fmin(seconds / 4, longest_warm_up_seconds)};
+    const double warm_up_seconds = fmin(seconds / 4, longest_warm_up_seconds);
+    stint timed = {.seconds = warm_up_seconds};
     PASS_ON(search_for(session, job, &timed, err));
     if (!rules->trial || timed.seconds < fmax(seconds, longest_warm_up_seconds)) {
-        /* One batch may take longer than was asked for. */
-        const double expected = (double)timed.hashes * fmax(seconds / timed.seconds, 1);
+        read_reports(session, out);
+        /* A warm-up overruns if one batch is long, or else while a checker starts. */
+        const hr_device_report *first = &out->devices[0];
+        const bool had_many_batches =
+            timed.hashes > 2 * (uint64_t)first->workers * first->batch_size;
+        const double expected =
+            (double)timed.hashes *
+            fmax(seconds / (had_many_batches ? warm_up_seconds : timed.seconds), 1);
         /* While tuning, the audit watches for idleness without the cost of verifying hits. */
-        out->difficulty = rules->trial ? 0 : clamp_to_u64(expected / wanted_hits, 1, INT64_MAX);
+        out->difficulty =
+            rules->trial ? 0 : clamp_to_u64(expected / wanted_hits(out, seconds), 1, INT64_MAX);
         if (out->difficulty)
             target_from_number(out->difficulty, job->target);
-        read_reports(session, out);
         timed = (stint){.seconds = seconds};
         PASS_ON(search_for(session, job, &timed, err));
     }
@@ -152,9 +169,14 @@ static hr_status measure(hr_session *session, hr_search_job *job, const timing_r
     return rules->trial ? time_cancelling(session, *job, out, err) : HR_OK;
 }
 
-/* Before anything is timed, a batch a second is all there is to go on. */
+/* Before anything is timed, a batch a second is all there is to go on. That is far too few for the
+ * CPU's small batches, so there the work is endless. */
 static uint64_t guess_hashes(hr_session *session, double seconds)
 {
+    hr_device_report report = {.size = sizeof report};
+    for (size_t i = 0; hr_session_report(session, i, &report); i++)
+        if (strcmp(report.device_id, HR_CPU_DEVICE_ID) == 0)
+            return UINT64_MAX;
     return clamp_to_u64((double)hr_session_batch_size(session) * seconds, 1, UINT64_MAX);
 }
 

@@ -10,6 +10,7 @@
 #include <sys/random.h>
 
 static const double sampling_share = 0.005;
+static const double long_sample_seconds = 0.05;
 
 typedef struct checker {
     hasher *plugin;
@@ -157,12 +158,27 @@ hr_status checkers_check(checkers *judges, const hasher *producer, const hash_ta
                 producer->table.name);
 }
 
+/* A batch waits for its sample, so behind a long one every core falls idle. */
+static double cost_of_last_sample(const checkers *judges)
+{
+    const double seconds = judges->last_sample_seconds;
+    return seconds > long_sample_seconds ? seconds * judges->common.cores : seconds;
+}
+
+double checkers_seconds_for_one(checkers *judges)
+{
+    pthread_mutex_lock(&judges->lock);
+    const double seconds = judges->last_sample_seconds;
+    pthread_mutex_unlock(&judges->lock);
+    return seconds;
+}
+
 bool checkers_pick_sample(checkers *judges, uint64_t count, bool regardless, uint64_t *index)
 {
     pthread_mutex_lock(&judges->lock);
     const double allowed =
         (clock_seconds() - judges->opened_at) * judges->common.cores * sampling_share;
-    const bool affordable = judges->sampling_seconds + judges->last_sample_seconds <= allowed;
+    const bool affordable = judges->sampling_seconds + cost_of_last_sample(judges) <= allowed;
     judges->random = judges->random * UINT64_C(6364136223846793005) + 1;
     *index = count ? (judges->random >> 24) % count : 0;
     pthread_mutex_unlock(&judges->lock);
@@ -174,6 +190,6 @@ void checkers_charge_sample(checkers *judges, double seconds)
     pthread_mutex_lock(&judges->lock);
     /* The first waits for a checker to start, and says nothing of what the others will cost. */
     judges->last_sample_seconds = judges->samples++ ? seconds : 0;
-    judges->sampling_seconds += judges->last_sample_seconds;
+    judges->sampling_seconds += cost_of_last_sample(judges);
     pthread_mutex_unlock(&judges->lock);
 }

@@ -34,4 +34,7 @@ hr_status checkers_check(checkers *judges, const hasher *producer, const hash_ta
 bool checkers_pick_sample(checkers *judges, uint64_t count, bool regardless, uint64_t *index);
 void checkers_charge_sample(checkers *judges, double seconds);
 
+/* What the latest sample took; 0 until that is known. */
+double checkers_seconds_for_one(checkers *judges);
+
 #endif

@@ -264,6 +264,6 @@ hr_status session_muster(hr_session *session, const hr_selection *selection,
     if (has_cpu && !selection->devices && any_listed_hasher(session))
         return start_with_reserve(session, selection, cancel, err);
     const bool cpu_only =
-        has_cpu && word_is(word_trim(word_of(selection->devices)), HOST_DEVICE_ID);
+        has_cpu && word_is(word_trim(word_of(selection->devices)), HR_CPU_DEVICE_ID);
     return start_scope(session, selection, cpu_only ? PLAN_NATIVE : PLAN_ALL, cancel, err);
 }

@@ -103,7 +103,8 @@ hr_status proof_run(worker *hand, bool *proven, hr_error *err)
     const unit *member = hand->owner;
     const algorithm *wanted = member->settings.wanted;
     *proven = false;
-    if (member->shape.key_kind == HR_KEY_PREPARED && member->settings.has_checker)
+    if (member->shape.key_kind == HR_KEY_PREPARED && member->settings.has_checker &&
+        !member->has_lost_checker)
         return HR_OK;
     const hr_algorithm *const sources[] = {wanted->declared, &member->own->declared};
     hr_status status = HR_OK;

@@ -160,13 +160,16 @@ bool hr_session_starting(hr_session *session)
 
 bool hr_session_report(hr_session *session, size_t index, hr_device_report *report)
 {
+    const double checking_seconds = checkers_seconds_for_one(&session->judges);
     pthread_mutex_lock(&session->team.lock);
     const unit *member = session->team.units;
     while (member && index--)
         member = member->next;
     if (member) {
         hr_device_report copy = member->report;
-        copy.checked = member->settings.has_checker && session->verify != HR_VERIFY_OFF;
+        copy.checked = member->settings.has_checker && !member->has_lost_checker &&
+                       session->verify != HR_VERIFY_OFF;
+        copy.checking_seconds = checking_seconds;
         SIZED_WRITE(report, &copy);
     }
     pthread_mutex_unlock(&session->team.lock);

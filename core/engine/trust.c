@@ -1,6 +1,7 @@
 /* What follows for a unit when its results are recomputed. */
 #include "engine/session.h"
 
+#include "base/error.h"
 #include "base/thread.h"
 
 bool session_has_proof(hr_session *session, const unit *producer)
@@ -8,6 +9,24 @@ bool session_has_proof(hr_session *session, const unit *producer)
     pthread_mutex_lock(&session->team.lock);
     const bool proven = producer->proven || !producer->settings.has_checker;
     pthread_mutex_unlock(&session->team.lock);
+    return proven;
+}
+
+/* For a unit that passed over its known answers, counting on a checker that is now gone. */
+static bool prove_without_checker(hr_session *session, unit *producer, const hr_cancel *cancel)
+{
+    crew *team = &session->team;
+    pthread_mutex_lock(&team->lock);
+    const bool is_news = !atomic_exchange(&producer->has_lost_checker, true);
+    if (is_news && !producer->proven && producer->report.state == HR_STATE_RUNNING) {
+        producer->workers[0].must_prove = true;
+        crew_notify(team);
+    }
+    while (producer->report.state == HR_STATE_RUNNING && producer->workers[0].must_prove &&
+           !hr_cancel_triggered(cancel))
+        cond_wait_briefly(&team->for_callers, &team->lock);
+    const bool proven = producer->proven;
+    pthread_mutex_unlock(&team->lock);
     return proven;
 }
 
@@ -21,8 +40,11 @@ hr_status session_check(hr_session *session, unit *producer, const hash_task *ta
     *verified = status == HR_OK;
     /* The reference is what "right" means, so it needs no witness. */
     if (status == HR_UNAVAILABLE && session->verify != HR_VERIFY_ALL &&
-        (plugin->info.is_reference || session_has_proof(session, producer)))
+        (plugin->info.is_reference || !producer->settings.has_checker ||
+         prove_without_checker(session, producer, cancel)))
         return HR_OK;
+    if (status == HR_UNAVAILABLE && hr_cancel_triggered(cancel))
+        return FAIL(err, HR_CANCELLED, "cancelled");
 
     pthread_mutex_lock(&session->team.lock);
     if (status == HR_OK) {

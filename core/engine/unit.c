@@ -120,7 +120,10 @@ hr_status unit_open(unit *member, hr_error *err)
         release_callee(member, &unused);
         return status;
     }
-    key_cache_open(&member->keys, member->callee, member->opened.device, own->keys_kept);
+    const uint64_t keys_that_fit =
+        machine_read_limits("").memory_bytes / max_u64(member->opened.key_host_bytes, 1);
+    key_cache_open(&member->keys, member->callee, member->opened.device,
+                   (uint32_t)max_u64(min_u64(own->keys_kept, keys_that_fit), 1));
     status = accept_opened(member, err);
     if (status != HR_OK)
         unit_close(member, &unused);

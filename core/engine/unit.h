@@ -27,7 +27,7 @@ typedef struct worker {
     double rates[2];  /* in hashes a second, of hashing and of searching; under the crew's lock */
     uint8_t *scratch; /* for laying out a batch */
     size_t scratch_size;
-    bool was_restarted; /* and has yet to prove itself again */
+    bool must_prove; /* itself again, as after a restart */
 } worker;
 
 typedef struct unit {
@@ -51,6 +51,7 @@ typedef struct unit {
     hr_error why;
     uint32_t ready_workers;
     bool proven;
+    atomic_bool has_lost_checker;
     double audited_hits; /* expected so far */
     double suspicion;
 } unit;

@@ -82,7 +82,7 @@ static void do_range(worker *hand, job *work)
     if (status == HR_OK)
         note_rate(hand, work, covered, seconds);
     else if (status == HR_LOST)
-        hand->was_restarted = true;
+        hand->must_prove = true;
     else if (status != HR_CANCELLED)
         crew_retire(team, member, status, &err);
     job_finish(work, part, status == HR_OK ? covered : 0);
@@ -127,7 +127,7 @@ static void prove_again(worker *hand)
     bool proven = false;
     const hr_status status = prove(hand, &proven, &err);
     pthread_mutex_lock(&member->team->lock);
-    hand->was_restarted = false;
+    hand->must_prove = false;
     member->proven = proven;
     member->report.restarts = proxy_restarts(member->callee);
     if (status != HR_OK)
@@ -156,7 +156,7 @@ static void serve(worker *hand)
     }
     while (!hr_cancel_triggered(&member->stop)) {
         job *work = find_job(member);
-        if (hand->was_restarted) {
+        if (hand->must_prove) {
             prove_again(hand);
         } else if (work && worker_holds_key(hand, work->key)) {
             do_range(hand, work);

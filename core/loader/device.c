@@ -12,7 +12,7 @@
 static hr_status form_id(const hr_device *declared, char *id, hr_error *err)
 {
     if (declared->type == HR_DEVICE_CPU) {
-        snprintf(id, HR_NAME_SIZE, HOST_DEVICE_ID);
+        snprintf(id, HR_NAME_SIZE, HR_CPU_DEVICE_ID);
     } else if (declared->has_pci_address) {
         if (declared->pci_bus > 0xff || declared->pci_device > 0x1f || declared->pci_function > 7)
             return FAIL(err, HR_FAILED, "%s has an impossible PCI address", declared->name);

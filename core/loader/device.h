@@ -4,8 +4,6 @@
 
 #include "base/text.h"
 
-#define HOST_DEVICE_ID "cpu"
-
 typedef struct device {
     hr_device declared;
     uint32_t index; /* in the hasher's list */

@@ -158,6 +158,9 @@ enum {
     HR_STATE_WRONG = 4
 };
 
+/* The id of the device that every hasher on the host's own cores has. */
+#define HR_CPU_DEVICE_ID "cpu"
+
 typedef struct hr_device_report {
     uint32_t size;
     uint32_t state;
@@ -175,8 +178,9 @@ typedef struct hr_device_report {
     uint64_t unverified_digests;
     uint64_t first_unverified_tag;
     uint64_t last_unverified_tag;
-    uint32_t restarts;   /* after a crash or a hang */
-    uint32_t batch_size; /* of each worker, as the hasher declares it */
+    uint32_t restarts;       /* after a crash or a hang */
+    uint32_t batch_size;     /* of each worker, as the hasher declares it */
+    double checking_seconds; /* to recompute one result; 0 until that is known */
 } hr_device_report;
 
 /* False past the last device. */

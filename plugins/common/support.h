@@ -10,6 +10,9 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define MIB (UINT64_C(1) << 20)
 
+/* A short loop that is unrolled, so that the arrays which it indexes can stay in registers. */
+#define EACH(i, count) _Pragma("GCC unroll 32") for (uint32_t i = 0; (i) < (count); (i)++)
+
 #define FAIL_NO_MEMORY(call, what) HR_FAIL(call, HR_NO_MEMORY, "out of memory for %s", what)
 
 /* Returns from the function unless the status is HR_OK. For steps that leave nothing to free. */
@@ -19,6 +22,22 @@
         if (step_status != HR_OK) \
             return step_status; \
     } while (0)
+
+/* An initialiser for an hr_option. */
+#define TUNABLE_OPTION(name_, default_, min_, max_, worth_trying, summary_) \
+    { \
+        .size = sizeof(hr_option), .type = HR_TYPE_INTEGER, .flags = HR_OPTION_TUNABLE, \
+        .name = (name_), .default_value = (default_), .min = (min_), .max = (max_), \
+        .choices = (worth_trying), .summary = (summary_) \
+    }
+
+/* Gives a sign of life, and says whether to stop. */
+static inline hr_status carry_on(const hr_call *call, const char *stage, uint64_t done,
+                                 uint64_t total)
+{
+    call->progress(call, stage, done, total);
+    return call->cancelled(call) ? HR_CANCELLED : HR_OK;
+}
 
 static inline uint64_t min_u64(uint64_t a, uint64_t b)
 {

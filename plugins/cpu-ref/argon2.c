@@ -3,57 +3,27 @@
 #include "family.h"
 
 #include <argon2.h>
-#include <stdlib.h>
-#include <string.h>
-
-typedef struct argon2_state {
-    argon2_config config;
-    uint8_t bytes[]; /* the secret, then the associated data */
-} argon2_state;
-
-static hr_bytes keep(uint8_t *place, hr_bytes bytes)
-{
-    if (bytes.size)
-        memcpy(place, bytes.data, bytes.size);
-    return (hr_bytes){place, bytes.size};
-}
 
 static hr_status open_argon2(const hr_call *call, uint32_t index, const hr_open_request *request,
                              hr_open_result *result, void **out)
 {
     argon2_config config;
     TRY(argon2_configure(call, index, request, result, &config));
-    /* The digest is held by the library, the worker and the caller. */
-    const uint64_t digest_bytes = 3 * (uint64_t)config.tag_size;
     const uint64_t available = request->host_memory_bytes;
-    result->worker_host_bytes =
-        (uint64_t)argon2_block_count(&config) * ARGON2_BLOCK_BYTES + digest_bytes;
-    if (result->worker_host_bytes > available)
-        return HR_FAIL(call, HR_BAD_INPUT,
-                       "one hash needs %" PRIu64 " MiB of memory, but %" PRIu64
-                       " MiB is available; the largest m that can fit is %" PRIu64,
-                       divide_up(result->worker_host_bytes, MIB), available / MIB,
-                       (available - min_u64(available, digest_bytes)) / ARGON2_BLOCK_BYTES);
+    TRY(argon2_fit_host(call, &config, available));
+    result->worker_host_bytes = argon2_host_bytes(&config);
     /* Half is left for another copy of this hasher, checking results, and for other programs. */
     result->workers =
         (uint32_t)max_u64(1, min_u64(request->cores, available / 2 / result->worker_host_bytes));
-
-    argon2_state *state = malloc(sizeof *state + config.secret.size + config.associated.size);
-    if (!state)
-        return FAIL_NO_MEMORY(call, "the parameters");
-    config.secret = keep(state->bytes, config.secret);
-    config.associated = keep(state->bytes + config.secret.size, config.associated);
-    state->config = config;
-    *out = state;
-    return HR_OK;
+    *out = argon2_config_copy(&config);
+    return *out ? HR_OK : FAIL_NO_MEMORY(call, "the parameters");
 }
 
 static hr_status hash_argon2(const hr_call *call, const void *state, const family_input *in,
                              uint8_t *outputs)
 {
-    const argon2_config *config = &((const argon2_state *)state)->config;
-    const hr_bytes salt =
-        config->salt_from_input ? (hr_bytes){in->input.data, ARGON2_PRESET_SALT_SIZE} : in->key;
+    const argon2_config *config = state;
+    const hr_bytes salt = argon2_salt(config, in->input, in->key);
     /* The library gives no sign of life, and fills about a gibibyte a second. */
     if ((uint64_t)config->memory_kib * config->passes > MIB / 4)
         call->progress(call, NULL, 0, 0);

@@ -66,9 +66,7 @@ static hr_status hash(const hr_call *call, const hr_hash_request *request, hr_ha
 {
     const reference *opened = request->device;
     for (uint32_t i = 0; i < request->items.count; i++) {
-        if (call->cancelled(call))
-            return HR_CANCELLED;
-        call->progress(call, NULL, i, request->items.count);
+        TRY(carry_on(call, NULL, i, request->items.count));
         const family_input in = {hr_item_input(request, i), hr_item_key(request, i),
                                  request->prepared_key};
         TRY(opened->kind->hash(call, opened->state, &in,

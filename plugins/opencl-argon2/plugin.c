@@ -11,8 +11,8 @@ enum {
 };
 
 static const hr_option options[] = {
-    OCL_OPTIONS("50"), OCL_TUNABLE("window", "4", 1, 30, "2, 4, 6, 7, 10",
-                                   "recent blocks of each hash kept on the chip, 1 KiB each")};
+    OCL_OPTIONS("50"), TUNABLE_OPTION("window", "4", 1, 30, "2, 4, 6, 7, 10",
+                                      "recent blocks of each hash kept on the chip, 1 KiB each")};
 
 static const hr_algorithm algorithms[] = {ARGON2_ALGORITHMS(50)};
 

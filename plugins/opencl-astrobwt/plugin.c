@@ -9,8 +9,8 @@ enum {
 
 static const hr_option options[] = {
     OCL_OPTIONS("50"),
-    OCL_TUNABLE("worksize", "0", 0, 1024, "256, 288, 352, 512",
-                "work-items that sort together, a multiple of 32; 0 suits the device"),
+    TUNABLE_OPTION("worksize", "0", 0, 1024, "256, 288, 352, 512",
+                   "work-items that sort together, a multiple of 32; 0 suits the device"),
     {.size = sizeof(hr_option),
      .type = HR_TYPE_INTEGER,
      .name = "max_stage2",

@@ -35,12 +35,12 @@ typedef struct sia_worker {
 
 static const hr_option options[] = {
     OCL_OPTIONS("50"),
-    OCL_TUNABLE("worksize", "0", 0, 1024, "64, 128, 256, 512",
-                "work-items in a group, a multiple of 32; 0 suits the device"),
-    OCL_TUNABLE("nonces", "64", 1, 4096, "16, 64, 256",
-                "nonces that each work-item tries in a launch"),
-    OCL_TUNABLE("multiplied", "4", 0, 4, NULL,
-                "how many of four shifts NVIDIA's multiplier takes over")};
+    TUNABLE_OPTION("worksize", "0", 0, 1024, "64, 128, 256, 512",
+                   "work-items in a group, a multiple of 32; 0 suits the device"),
+    TUNABLE_OPTION("nonces", "64", 1, 4096, "16, 64, 256",
+                   "nonces that each work-item tries in a launch"),
+    TUNABLE_OPTION("multiplied", "4", 0, 4, NULL,
+                   "how many of four shifts NVIDIA's multiplier takes over")};
 
 static const hr_algorithm algorithms[] = {SIA_ALGORITHM(50)};
 

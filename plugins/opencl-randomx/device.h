@@ -11,13 +11,6 @@
 #define MAX_DATASETS 8
 #define DATASET_BYTES ((uint64_t)RX_DATASET_ITEMS * RX_ITEM_BYTES)
 
-/* In the order of the option's choices. */
-enum {
-    MODE_AUTO,
-    MODE_FAST,
-    MODE_LIGHT
-};
-
 typedef struct device_key {
     struct rx_device *device;
     ocl_buffer cache, programs;

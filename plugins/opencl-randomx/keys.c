@@ -9,12 +9,10 @@ enum {
     GPU_BUILDING_ADVANTAGE = 256
 };
 
-/* The hashes that cost as much in light mode as building the dataset does. */
 static uint64_t break_even(const rx_device *device)
 {
     const bool is_cpu = device->opened.device->declared.type == HR_DEVICE_CPU;
-    return RX_DATASET_ITEMS / (device->variant->programs * device->variant->iterations) /
-           (is_cpu ? 1 : GPU_BUILDING_ADVANTAGE);
+    return rx_break_even(device->variant) / (is_cpu ? 1 : GPU_BUILDING_ADVANTAGE);
 }
 
 static hr_status build(const hr_call *call, ocl_queue *queue, const device_key *key, dataset *room)

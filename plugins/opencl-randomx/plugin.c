@@ -13,19 +13,15 @@ enum {
 
 static const hr_option options[] = {
     OCL_OPTIONS("85"),
-    {.size = sizeof(hr_option),
-     .type = HR_TYPE_CHOICE,
-     .name = "mode",
-     .summary = "fast builds a dataset, light does not, and auto weighs the memory and the work",
-     .default_value = "auto",
-     .choices = "auto, fast, light"},
-    OCL_TUNABLE("bfactor", "3", 0, 10, "0, 3, 6", "a program runs in at least 2^bfactor launches"),
-    OCL_TUNABLE("worksize", "0", 0, 256, "32, 64, 128",
-                "hashes in a work-group; 0 suits the device"),
-    OCL_TUNABLE("integer_steps", "4", 1, 8, "3, 4, 6",
-                "integer instructions for each wait on memory"),
-    OCL_TUNABLE("float_steps", "2", 1, 3, NULL,
-                "cheap floating-point instructions during that wait")};
+    RANDOMX_MODE_OPTION,
+    TUNABLE_OPTION("bfactor", "3", 0, 10, "0, 3, 6",
+                   "a program runs in at least 2^bfactor launches"),
+    TUNABLE_OPTION("worksize", "0", 0, 256, "32, 64, 128",
+                   "hashes in a work-group; 0 suits the device"),
+    TUNABLE_OPTION("integer_steps", "4", 1, 8, "3, 4, 6",
+                   "integer instructions for each wait on memory"),
+    TUNABLE_OPTION("float_steps", "2", 1, 3, NULL,
+                   "cheap floating-point instructions during that wait")};
 
 static const hr_algorithm algorithms[] = {RANDOMX_ALGORITHMS(50)};
 

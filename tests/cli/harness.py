@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import unittest
+from itertools import takewhile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -29,10 +30,37 @@ ENVIRONMENT = {
 }
 
 
+def cpu(hasher, **options):
+    """The flags that choose a hasher, with some of its options set."""
+    return ("-H", hasher, *(f"--set={hasher}.{name}={value}" for name, value in options.items()))
+
+
 def opencl(hasher, **options):
-    """The flags that choose an OpenCL hasher, with some of its options set."""
-    settings = [f"--set={hasher}.{name}={value}" for name, value in options.items()]
-    return ("-H", hasher, "-d", DEVICE, *settings)
+    return (*cpu(hasher, **options), "-d", DEVICE)
+
+
+def instruction_sets():
+    """Those that this CPU has, by the kernel's account."""
+    present = set(Path("/proc/cpuinfo").read_text().split())
+    needs = {
+        "portable": "",
+        "sse4": "sse4_1 aes",
+        "avx2": "avx2 bmi2",
+        "avx512": "avx512f avx512bw avx512dq avx512vl",
+    }
+    return list(takewhile(lambda name: present >= set(needs[name].split()), needs))
+
+
+def preloading(library):
+    return {
+        "LD_PRELOAD": str(BUILD / f"tests/lib{library}.so"),
+        "ASAN_OPTIONS": "verify_asan_link_order=0:use_sigaltstack=0",
+    }
+
+
+def children(pid):
+    lists = Path(f"/proc/{pid}/task").glob("*/children")
+    return [int(child) for path in lists for child in path.read_text().split()]
 
 
 def vectors(family):
@@ -72,6 +100,13 @@ class Case(unittest.TestCase):
         made = tempfile.TemporaryDirectory()
         self.addCleanup(made.cleanup)
         return Path(made.name).resolve()
+
+    def poor_machine(self, mib=None, no_code=False):
+        env = {**preloading("poor_machine"), **({"POOR_NO_CODE": "1"} if no_code else {})}
+        if mib:
+            env["POOR_MEMINFO"] = self.folder() / "meminfo"
+            env["POOR_MEMINFO"].write_text(f"MemAvailable: {mib * 1024} kB\n")
+        return env
 
     def succeed(self, *arguments, **options):
         result = run(*arguments, **options)

@@ -1,36 +1,12 @@
 """RandomX through the executable: keys, modes, memory, and the kernels against librandomx."""
 
-import ctypes
 import random
 import unittest
-from concurrent.futures import ThreadPoolExecutor
 
-from harness import BUILD, FULL, ON_GPU, Case, field, main, opencl, vectors
+from harness import FULL, ON_GPU, Case, field, main, opencl, preloading, vectors
+from oracles import by_librandomx
 
 BLOCK = next(row for row in vectors("randomx") if "main-net" in row["source"])
-
-
-def by_librandomx(key, inputs):
-    library = ctypes.CDLL("librandomx.so.0")
-    library.randomx_alloc_cache.restype = library.randomx_create_vm.restype = ctypes.c_void_p
-    flags = library.randomx_get_flags()
-    cache = ctypes.c_void_p(library.randomx_alloc_cache(flags))
-    library.randomx_init_cache(cache, key, ctypes.c_size_t(len(key)))
-
-    def hash_part(start):
-        machine = ctypes.c_void_p(library.randomx_create_vm(flags, cache, None))
-        digest = ctypes.create_string_buffer(32)
-        digests = []
-        for data in inputs[start : start + 100]:
-            library.randomx_calculate_hash(machine, data, ctypes.c_size_t(len(data)), digest)
-            digests.append(digest.raw.hex())
-        library.randomx_destroy_vm(machine)
-        return digests
-
-    with ThreadPoolExecutor() as pool:
-        parts = list(pool.map(hash_part, range(0, len(inputs), 100)))
-    library.randomx_release_cache(cache)
-    return [digest for part in parts for digest in part]
 
 
 def flags(**options):
@@ -107,10 +83,7 @@ class RandomX(Case):
         self.refuse("the largest that can is", *job, *flags(batch=10**7))
 
     def test_a_device_without_doubles_is_refused(self):
-        env = {
-            "LD_PRELOAD": str(BUILD / "tests/libno_doubles.so"),
-            "ASAN_OPTIONS": "verify_asan_link_order=0:use_sigaltstack=0",
-        }
+        env = preloading("no_doubles")
         self.refuse("lacks fp64", "hash", "-a", "rx/0", *flags(), env=env, status=1)
 
 

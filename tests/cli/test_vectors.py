@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from harness import FULL, ON_GPU, Case, main, opencl, vectors
+from harness import FULL, ON_GPU, Case, cpu, instruction_sets, main, opencl, vectors
 
 
 def outputs_of(row):
@@ -11,7 +11,7 @@ def outputs_of(row):
 
 
 class Vectors(Case):
-    def check(self, family, *flags, most=None):
+    def check(self, family, *flags, most=None, only=""):
         groups = defaultdict(list)
         for row in vectors(family):
             groups[row["algorithm"] + ("" if row["params"] == "-" else ":" + row["params"])].append(
@@ -19,6 +19,8 @@ class Vectors(Case):
             )
         self.assertTrue(groups)
         for algorithm, rows in groups.items():
+            if not algorithm.startswith(only):
+                continue
             rows = rows[:most]
             with self.subTest(algorithm, flags=flags):
                 text = "".join(f"{row['input']} {row['key']}\n" for row in rows)
@@ -40,6 +42,18 @@ class Vectors(Case):
 
     def test_randomx(self):
         self.check_all_ways("randomx", "opencl-randomx", most=None if FULL else 2)
+
+    def test_tuned_hashers_with_each_instruction_set(self):
+        for isa in instruction_sets():
+            self.check("argon2", *cpu("cpu-argon2", isa=isa))
+            self.check("astrobwt", *cpu("cpu-astrobwt", isa=isa), only="astrobwt/v3")
+
+    def test_tuned_randomx_with_each_instruction_set(self):
+        # Every key costs a cache, and so does the checker's sample.
+        for isa in instruction_sets():
+            only = "" if FULL or isa == instruction_sets()[-1] else "rx/2"
+            flags = (*cpu("cpu-randomx", isa=isa), "--verify", "off")
+            self.check("randomx", *flags, most=None if FULL else 1, only=only)
 
     def test_sia(self):
         self.check_all_ways("sia", "opencl-blake2b")

@@ -1,50 +1,15 @@
 /* Each of opencl-astrobwt's sorts by itself against libdivsufsort, on random and hostile texts. */
 #include "device.h"
 #include "stage.h"
+#include "texts.h"
 #include "words.h"
 
 #include <divsufsort.h>
 #include <stdlib.h>
 
-typedef enum pattern {
-    RANDOM,
-    ZEROS,
-    SHORT_PERIOD,
-    LONG_REPEAT,
-    ZERO_TAIL,
-    TWO_LETTERS,
-    SIMILAR_ROWS,
-    PATTERN_COUNT
-} pattern;
-
 static stage test;
 static astro_device device;
 static astro_worker worker;
-static uint64_t seed = 4;
-
-static uint8_t next_byte(pattern kind, const uint8_t *text, uint32_t index, uint32_t size)
-{
-    const uint8_t random = (uint8_t)next_random(&seed);
-    switch (kind) {
-    case ZEROS:
-        return 0;
-    case SHORT_PERIOD:
-        return index < 2 + size % 6 ? random : text[index - 2 - size % 6];
-    case LONG_REPEAT:
-        return index > size / 2 && index < size / 2 + 3000 ? text[index - size / 2] : random;
-    case ZERO_TAIL:
-        return index + 300 > size ? 0 : random;
-    case TWO_LETTERS:
-        return random & 1;
-    case SIMILAR_ROWS:
-        if (index < V3_ROW_SIZE || index / V3_ROW_SIZE % 200 == 7)
-            return random;
-        return index % 64 < 3 || index % V3_ROW_SIZE == 255 ? random & 1
-                                                            : text[index - V3_ROW_SIZE];
-    default:
-        return random;
-    }
-}
 
 static void sort_on_device(const uint8_t *scratch, uint32_t size, uint8_t *message)
 {
@@ -72,9 +37,7 @@ static void compare(pattern kind, uint32_t size)
     static uint8_t message[2 * V1_MAX_SIZE];
     static saidx_t suffixes[V1_MAX_SIZE];
     uint8_t *text = scratch + TILE_COUNTS_BYTES;
-    /* What lies past the end must not count. */
-    for (uint32_t i = 0; i < TEXT_ROOM(size); i++)
-        text[i] = next_byte(i < size ? kind : RANDOM, text, i, size);
+    write_text(kind, text, size, TEXT_ROOM(size));
     sort_on_device(scratch, size, message);
     assert_int_equal(divsufsort(text, suffixes, (saidx_t)size), 0);
     for (uint32_t i = 0; i < size; i++) {

@@ -41,6 +41,23 @@ TEST(a_wrong_known_answer_stops_a_device_before_any_work)
     }
 }
 
+TEST(a_device_whose_checker_cannot_start_proves_itself_on_known_answers)
+{
+    static const char *const faults[] = {"fake-gpu1.fault=none", "fake-gpu1.fault=lie"};
+    for (size_t i = 0; i < COUNT_OF(faults); i++) {
+        assert_int_equal(
+            rig_open(&test, "fake/keyed", "fake-gpu1", SETTINGS(faults[i], "fake-cpu.fault=open")),
+            HR_OK);
+        uint8_t outputs[33];
+        hr_input input = {.input = {(const uint8_t *)"a", 1}, .key = {(const uint8_t *)"b", 1}};
+        const hr_batch batch = {sizeof batch, sizeof input, &input, 1, outputs, NULL};
+        assert_int_equal(hr_hash(test.session, &batch, &test.err), i ? HR_WRONG : HR_OK);
+        assert_false(input.verified || rig_report(&test, "fake-gpu1").checked);
+        assert_contains(test.log, "fake-cpu no longer checks");
+        rig_close(&test);
+    }
+}
+
 TEST(a_device_that_claims_work_it_does_not_do_is_caught_at_a_hard_target)
 {
     assert_int_equal(rig_open(&test, "sia", "fake-gpu1,fake-gpu2",
@@ -144,6 +161,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_faulty_device_is_retired_and_no_nonce_is_lost_or_repeated),
         cmocka_unit_test(a_wrong_known_answer_stops_a_device_before_any_work),
+        cmocka_unit_test(a_device_whose_checker_cannot_start_proves_itself_on_known_answers),
         cmocka_unit_test(a_device_that_claims_work_it_does_not_do_is_caught_at_a_hard_target),
         cmocka_unit_test(idling_after_work_was_released_fails_the_search),
         cmocka_unit_test(when_the_last_device_fails_the_search_says_how_far_it_got),

@@ -1,6 +1,11 @@
 /* The Argon2 family, described once for every hasher that has it. */
 #include "algorithms/argon2.h"
 
+#include "support.h"
+
+#include <stdlib.h>
+#include <string.h>
+
 enum {
     MEMORY,
     PASSES,
@@ -110,4 +115,44 @@ hr_status argon2_configure(const hr_call *call, uint32_t index, const hr_open_re
         return HR_FAIL(call, HR_BAD_INPUT, "m=%u is too little for p=%u lanes, which need m=%u",
                        config->memory_kib, config->lanes, least_kib);
     return HR_OK;
+}
+
+static hr_bytes keep(uint8_t *place, hr_bytes bytes)
+{
+    if (bytes.size)
+        memcpy(place, bytes.data, bytes.size);
+    return (hr_bytes){place, bytes.size};
+}
+
+argon2_config *argon2_config_copy(const argon2_config *config)
+{
+    argon2_config *copy = malloc(sizeof *copy + config->secret.size + config->associated.size);
+    if (!copy)
+        return NULL;
+    *copy = *config;
+    copy->secret = keep((uint8_t *)(copy + 1), config->secret);
+    copy->associated = keep((uint8_t *)(copy + 1) + config->secret.size, config->associated);
+    return copy;
+}
+
+/* The digest is held by the hasher, the worker and the caller. */
+static uint64_t digest_bytes(const argon2_config *config)
+{
+    return 3 * (uint64_t)config->tag_size;
+}
+
+uint64_t argon2_host_bytes(const argon2_config *config)
+{
+    return (uint64_t)argon2_block_count(config) * ARGON2_BLOCK_BYTES + digest_bytes(config);
+}
+
+hr_status argon2_fit_host(const hr_call *call, const argon2_config *config, uint64_t available)
+{
+    if (argon2_host_bytes(config) <= available)
+        return HR_OK;
+    return HR_FAIL(call, HR_BAD_INPUT,
+                   "one hash needs %" PRIu64 " MiB of memory, but %" PRIu64
+                   " MiB is available; the largest m that can fit is %" PRIu64,
+                   divide_up(argon2_host_bytes(config), MIB), available / MIB,
+                   (available - min_u64(available, digest_bytes(config))) / ARGON2_BLOCK_BYTES);
 }

@@ -65,6 +65,18 @@ typedef struct argon2_config {
 hr_status argon2_configure(const hr_call *call, uint32_t index, const hr_open_request *request,
                            hr_open_result *result, argon2_config *config);
 
+/* A copy that outlives the request, or NULL. Free it with free(). */
+argon2_config *argon2_config_copy(const argon2_config *config);
+
+/* What one hash takes on the CPU, and a refusal if that is more than is `available`. */
+uint64_t argon2_host_bytes(const argon2_config *config);
+hr_status argon2_fit_host(const hr_call *call, const argon2_config *config, uint64_t available);
+
+static inline hr_bytes argon2_salt(const argon2_config *config, hr_bytes input, hr_bytes key)
+{
+    return config->salt_from_input ? (hr_bytes){input.data, ARGON2_PRESET_SALT_SIZE} : key;
+}
+
 /* Memory is rounded down to whole segments. */
 static inline uint32_t argon2_block_count(const argon2_config *config)
 {

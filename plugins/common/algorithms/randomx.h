@@ -40,6 +40,27 @@ extern const rx_variant rx_variants[RX_VARIANT_COUNT];
 
 void rx_constants_of(const rx_variant *variant, rx_constants *out);
 
+/* The hashes that cost as much in light mode as building the dataset does. */
+static inline uint64_t rx_break_even(const rx_variant *variant)
+{
+    return RX_DATASET_ITEMS / (variant->programs * variant->iterations);
+}
+
+/* In the order of RANDOMX_MODE_OPTION's choices. */
+enum {
+    MODE_AUTO,
+    MODE_FAST,
+    MODE_LIGHT
+};
+
+#define RANDOMX_MODE_OPTION \
+    { \
+        .size = sizeof(hr_option), .type = HR_TYPE_CHOICE, .name = "mode", \
+        .default_value = "auto", .choices = "auto, fast, light", \
+        .summary = \
+            "fast builds a dataset, light does not, and auto weighs the memory and the work" \
+    }
+
 extern const hr_shape rx_shape, rx_committed_shape;
 extern const hr_answer rx_answers[RX_VARIANT_COUNT][1];
 extern const char rx_sample_input[];

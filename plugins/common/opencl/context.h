@@ -15,16 +15,11 @@ enum {
 };
 
 /* clang-format off */
-#define OCL_TUNABLE(name_, default_, min_, max_, worth_trying, summary_) \
-    {.size = sizeof(hr_option), .type = HR_TYPE_INTEGER, .flags = HR_OPTION_TUNABLE, \
-     .name = (name_), .default_value = (default_), .min = (min_), .max = (max_), \
-     .choices = (worth_trying), .summary = (summary_)}
-
 #define OCL_OPTIONS(default_intensity) \
     {.size = sizeof(hr_option), .type = HR_TYPE_INTEGER, .flags = HR_OPTION_ZERO_DISABLES, \
      .name = "intensity", .default_value = (default_intensity), .max = 100, .unit = "%", \
      .summary = "percent of the device's memory, at most; 0 turns the device off"}, \
-    OCL_TUNABLE("queues", "2", 1, 8, "1, 2, 3, 4", "workers, each with a command queue"), \
+    TUNABLE_OPTION("queues", "2", 1, 8, "1, 2, 3, 4", "workers, each with a command queue"), \
     {.size = sizeof(hr_option), .type = HR_TYPE_INTEGER, \
      .flags = HR_OPTION_TUNABLE | HR_OPTION_BATCH_SIZE, \
      .name = "batch", .default_value = "0", .max = 1 << 30, \

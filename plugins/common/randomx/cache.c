@@ -141,11 +141,8 @@ static hr_status fill_cache(const hr_call *call, const rx_variant *variant, hr_b
             first_block(h0, index, lane, memory[lane * (BLOCKS / variant->argon_lanes) + index]);
     const uint32_t total = variant->argon_passes * BLOCKS;
     for (uint32_t number = 0; number < total; number++) {
-        if (number % BLOCKS_BETWEEN_REPORTS == 0) {
-            if (call->cancelled(call))
-                return HR_CANCELLED;
-            call->progress(call, "building the RandomX cache", number, total);
-        }
+        if (number % BLOCKS_BETWEEN_REPORTS == 0)
+            TRY(carry_on(call, "building the RandomX cache", number, total));
         fill_block(memory, variant->argon_lanes, number);
     }
     return HR_OK;

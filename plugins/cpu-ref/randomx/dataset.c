@@ -1,30 +1,21 @@
 /* Dataset items, computed from the cache on demand. */
 #include "dataset.h"
 
+/* Working out every result is several times quicker than mispredicting which one is wanted. */
 static uint64_t result_of(const rx_superscalar_op *op, uint64_t dst, uint64_t src)
 {
-    switch (op->kind) {
-    case SS_ISUB_R:
-        return dst - src;
-    case SS_IXOR_R:
-        return dst ^ src;
-    case SS_IADD_RS:
-        return dst + (src << op->constant_operand);
-    case SS_IMUL_R:
-        return dst * src;
-    case SS_IROR_C:
-        return rotate_right(dst, op->constant_operand);
-    case SS_IADD_C:
-        return dst + op->constant_operand;
-    case SS_IXOR_C:
-        return dst ^ op->constant_operand;
-    case SS_IMULH_R:
-        return multiply_high(dst, src);
-    case SS_ISMULH_R:
-        return multiply_high_signed(dst, src);
-    default: /* SS_IMUL_RCP */
-        return dst * op->constant_operand;
-    }
+    const uint64_t constant = op->constant_operand;
+    const uint64_t results[SS_KIND_COUNT] = {[SS_ISUB_R] = dst - src,
+                                             [SS_IXOR_R] = dst ^ src,
+                                             [SS_IADD_RS] = dst + (src << constant % 4),
+                                             [SS_IMUL_R] = dst * src,
+                                             [SS_IROR_C] = rotate_right(dst, constant),
+                                             [SS_IADD_C] = dst + constant,
+                                             [SS_IXOR_C] = dst ^ constant,
+                                             [SS_IMULH_R] = multiply_high(dst, src),
+                                             [SS_ISMULH_R] = multiply_high_signed(dst, src),
+                                             [SS_IMUL_RCP] = dst * constant};
+    return results[op->kind];
 }
 
 void dataset_item(const rx_key *key, uint64_t number, uint64_t r[8])

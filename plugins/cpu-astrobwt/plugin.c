@@ -1,0 +1,80 @@
+/* cpu-astrobwt: AstroBWT v3, with a sort that is made for its text. */
+#include "algorithms/astrobwt.h"
+#include "cpu/lifecycle.h"
+#include "sha256/sha256.h"
+#include "sort.h"
+#include "text.h"
+
+#include <sodium.h>
+
+enum {
+    OPTION_SHA = CPU_OPTION_COUNT
+};
+
+static const hr_option options[] = {CPU_OPTIONS,
+                                    {.size = sizeof(hr_option),
+                                     .type = HR_TYPE_BOOLEAN,
+                                     .flags = HR_OPTION_TUNABLE,
+                                     .name = "sha",
+                                     .summary = "use the SHA extensions where the CPU has them",
+                                     .default_value = "yes"}};
+
+static const hr_algorithm algorithms[] = {ASTROBWT_V3_ALGORITHM(CPU_RANK)};
+
+typedef struct astro_device {
+    cpu_context opened;
+    const sha_kernel *sha;
+    step_tables tables;
+} astro_device;
+
+typedef struct workspace {
+    sorter work;
+    alignas(64) uint32_t suffixes[SHA_MAX_TOGETHER][V3_MAX_SIZE + SORT_SLACK];
+} workspace;
+
+static hr_status set_up_device(const hr_call *call, const hr_open_request *request,
+                               hr_open_result *result, void *handle)
+{
+    astro_device *device = handle;
+    if (sodium_init() < 0)
+        return HR_FAIL(call, HR_UNAVAILABLE, "libsodium cannot start");
+    text_make_tables(&device->tables);
+    device->opened.isa.has_sha &= option_number(request, OPTION_SHA) != 0;
+    device->sha = sha_kernel_for(device->opened.isa);
+    /* A sort touches about this much of the workspace. */
+    TRY(cpu_plan_workers(call, request, MIB, &device->opened));
+    device->opened.worker_bytes = sizeof(workspace);
+    result->batch_size = device->sha->together;
+    return cpu_fit_workers(call, request->host_memory_bytes, &device->opened);
+}
+
+const cpu_lifecycle plugin_lifecycle = {.device_size = sizeof(astro_device),
+                                        .worker_size = sizeof(cpu_worker),
+                                        .set_up_device = set_up_device};
+
+static hr_status hash(const hr_call *call, const hr_hash_request *request, hr_hash_result *result)
+{
+    const astro_device *device = request->device;
+    workspace *own = ((const cpu_worker *)request->worker)->memory.start;
+    for (uint32_t done = 0; done < request->items.count;) {
+        TRY(carry_on(call, NULL, done, request->items.count));
+        const uint32_t count =
+            (uint32_t)min_u64(device->sha->together, request->items.count - done);
+        sha_stream streams[SHA_MAX_TOGETHER];
+        for (uint32_t i = 0; i < count; i++, done++) {
+            const hr_bytes input = hr_item_input(request, done);
+            uint8_t key[crypto_hash_sha256_BYTES];
+            crypto_hash_sha256(key, input.data, input.size);
+            own->work.size = text_write(&device->tables, key, own->work.text);
+            sort_suffixes(&own->work, own->suffixes[i]);
+            streams[i] = sha_begin(own->suffixes[i], own->work.size,
+                                   result->outputs + done * ASTRO_DIGEST_SIZE);
+        }
+        sha_finish(device->sha, streams, count);
+    }
+    return HR_OK;
+}
+
+REGISTER_HASHER(.name = "cpu-astrobwt", .summary = "AstroBWT v3, tuned for the CPU",
+                .algorithms = HR_ARRAY(algorithms), .options = HR_ARRAY(options), CPU_LIFECYCLE,
+                .hash = hash);

@@ -1,0 +1,58 @@
+/* SHA-256's padding, and keeping a kernel fed with streams of different lengths. */
+#include "sha256/lanes.h"
+#include "words.h"
+
+const uint32_t sha_constants[64] = {
+    0x428a2f98, 0x71374491, 0xb5c0fbcf, 0xe9b5dba5, 0x3956c25b, 0x59f111f1, 0x923f82a4, 0xab1c5ed5,
+    0xd807aa98, 0x12835b01, 0x243185be, 0x550c7dc3, 0x72be5d74, 0x80deb1fe, 0x9bdc06a7, 0xc19bf174,
+    0xe49b69c1, 0xefbe4786, 0x0fc19dc6, 0x240ca1cc, 0x2de92c6f, 0x4a7484aa, 0x5cb0a9dc, 0x76f988da,
+    0x983e5152, 0xa831c66d, 0xb00327c8, 0xbf597fc7, 0xc6e00bf3, 0xd5a79147, 0x06ca6351, 0x14292967,
+    0x27b70a85, 0x2e1b2138, 0x4d2c6dfc, 0x53380d13, 0x650a7354, 0x766a0abb, 0x81c2c92e, 0x92722c85,
+    0xa2bfe8a1, 0xa81a664b, 0xc24b8b70, 0xc76c51a3, 0xd192e819, 0xd6990624, 0xf40e3585, 0x106aa070,
+    0x19a4c116, 0x1e376c08, 0x2748774c, 0x34b0bcb5, 0x391c0cb3, 0x4ed8aa4a, 0x5b9cca4f, 0x682e6ff3,
+    0x748f82ee, 0x78a5636f, 0x84c87814, 0x8cc70208, 0x90befffa, 0xa4506ceb, 0xbef9a3f7, 0xc67178f2};
+
+const sha_kernel sha_portable = {SHA_MAX_TOGETHER, compress_lanes};
+
+const sha_kernel *sha_kernel_for(cpu_isa isa)
+{
+#ifdef __x86_64__
+    if (isa.has_sha)
+        return &sha_ni;
+    if (isa.level >= ISA_AVX2)
+        return isa.level == ISA_AVX2 ? &sha_avx2 : &sha_avx512;
+#endif
+    (void)isa;
+    return &sha_portable;
+}
+
+sha_stream sha_begin(uint32_t *message, uint32_t size, uint8_t *digest)
+{
+    const uint32_t padded = (size + 18) / 16 * 16;
+    memset(message + size, 0, (padded - size) * sizeof *message);
+    message[size] = 0x80;
+    message[padded - 1] = __builtin_bswap32(32 * size);
+    return (sha_stream){{0x6a09e667, 0xbb67ae85, 0x3c6ef372, 0xa54ff53a, 0x510e527f, 0x9b05688c,
+                         0x1f83d9ab, 0x5be0cd19},
+                        message,
+                        padded / 16,
+                        digest};
+}
+
+void sha_finish(const sha_kernel *kernel, sha_stream *streams, uint32_t count)
+{
+    while (count) {
+        uint32_t blocks = UINT32_MAX;
+        for (uint32_t i = 0; i < count; i++)
+            blocks = (uint32_t)min_u64(blocks, streams[i].blocks_left);
+        kernel->compress(streams, count, blocks);
+        for (uint32_t i = count; i--;) {
+            streams[i].next += 16 * blocks;
+            if ((streams[i].blocks_left -= blocks))
+                continue;
+            for (uint32_t word = 0; word < 8; word++)
+                store32(streams[i].digest + 4 * word, __builtin_bswap32(streams[i].state[word]));
+            streams[i] = streams[--count];
+        }
+    }
+}

@@ -1,0 +1,33 @@
+/* SHA-256 (FIPS 180-4) of several suffix arrays at once. */
+#ifndef HASHRACK_CPU_ASTROBWT_SHA256_H
+#define HASHRACK_CPU_ASTROBWT_SHA256_H
+
+#include "cpu/isa.h"
+
+#define SHA_MAX_TOGETHER 8
+
+/* A message is words, which count as little-endian. */
+typedef struct sha_stream {
+    uint32_t state[8];
+    const uint32_t *next;
+    uint32_t blocks_left;
+    uint8_t *digest;
+} sha_stream;
+
+typedef struct sha_kernel {
+    uint32_t together;
+    /* Takes `blocks` from each of up to `together` streams, changing only their states. */
+    void (*compress)(sha_stream *streams, uint32_t count, uint32_t blocks);
+} sha_kernel;
+
+extern const uint32_t sha_constants[64];
+extern const sha_kernel sha_portable, sha_avx2, sha_avx512, sha_ni;
+
+const sha_kernel *sha_kernel_for(cpu_isa isa);
+
+/* Adds up to 18 words of padding to the message. */
+sha_stream sha_begin(uint32_t *message, uint32_t size, uint8_t *digest);
+
+void sha_finish(const sha_kernel *kernel, sha_stream *streams, uint32_t count);
+
+#endif

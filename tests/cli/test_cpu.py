@@ -1,0 +1,105 @@
+"""What the tuned CPU hashers have in common, and Argon2 and AstroBWT against the reference."""
+
+import os
+import random
+import re
+from pathlib import Path
+
+from harness import FULL, Case, children, cpu, field, instruction_sets, main, start
+
+
+class Tuned(Case):
+    def setUp(self):
+        self.random = random.Random(self.id())
+
+    def inputs(self, count, sizes, salted=False):
+        def line():
+            salt = self.random.randbytes(self.random.choice([8, 16, 17, 90])) if salted else b""
+            return f"{field(self.random.randbytes(self.random.choice(sizes)))} {salt.hex()}\n"
+
+        return "".join(line() for _ in range(count))
+
+    def compare(self, algorithm, hasher, text, settings):
+        expected = self.lines("hash", "-a", algorithm, "-H", "cpu-ref", stdin=text)
+        self.assertEqual(len(expected), text.count("\n"))
+        for options in settings:
+            with self.subTest(algorithm, **options):
+                digests = self.lines("hash", "-a", algorithm, *cpu(hasher, **options), stdin=text)
+                self.assertTrue(digests == expected)
+
+    def test_argon2_with_seeded_parameters(self):
+        choose = self.random.choice
+        for _ in range(300 if FULL else 25):
+            lanes = choose([1, 1, 2, 3, 7, 33])
+            self.compare(
+                f"argon2{choose(['d', 'i', 'id'])}:p={lanes},"
+                f"m={8 * lanes + choose([0, 1, 5, 100, 509, 2100])},t={choose([1, 2, 3, 5])},"
+                f"len={choose([4, 31, 32, 63, 64, 65, 96, 97, 300])},v={choose([16, 19])},"
+                f"secret={self.random.randbytes(choose([0, 0, 9])).hex()},"
+                f"ad={self.random.randbytes(choose([0, 0, 140])).hex()}",
+                "cpu-argon2",
+                self.inputs(7, [0, 1, 76, 200], salted=True),
+                [{"isa": isa, "interleave": choose([1, 2, 3, 4])} for isa in instruction_sets()],
+            )
+
+    def test_argon2_with_the_largest_input_and_a_long_tag(self):
+        text = f"{'a5' * 2**20} {'5a' * 2**20}\n"
+        self.compare("argon2d:m=8,t=1,p=1,len=140001", "cpu-argon2", text, [{}])
+
+    def test_chukwa_on_seeded_inputs(self):
+        text = self.inputs(100000 if FULL else 101, [16, 76, 77, 200])
+        self.compare("chukwa", "cpu-argon2", text, [{"isa": isa} for isa in instruction_sets()])
+
+    def test_astrobwt_on_seeded_inputs(self):
+        text = self.inputs(100000 if FULL else 203, [1, 48, 48, 55, 56, 64, 300])
+        ways = [{}] + [{"isa": isa, "sha": "no"} for isa in instruction_sets()]
+        self.compare("astrobwt/v3", "cpu-astrobwt", text, ways)
+
+    def test_they_are_the_default_and_say_what_they_got(self):
+        for algorithm, hasher in (("chukwa", "cpu-argon2"), ("astrobwt/v3", "cpu-astrobwt")):
+            said = self.succeed("hash", "-a", algorithm, "-t", 1, stdin="00" * 16).stderr
+            self.assertRegex(said, f"{hasher}: {instruction_sets()[-1]}, 1 .* on .*pages")
+            self.assertRegex(said, "reserved huge pages|vm.nr_hugepages")
+
+    def affinities_in_a_search(self, *flags):
+        job = ("search", "-a", "chukwa", "--blob", "00" * 76, "--difficulty", 3000)
+        with start(*job, *flags) as search:
+            search.stdout.readline()
+            tasks = [
+                task
+                for pid in children(search.pid)
+                if b"cpu-argon2" in Path(f"/proc/{pid}/cmdline").read_bytes()
+                for task in os.listdir(f"/proc/{pid}/task")
+            ]
+            found = {frozenset(os.sched_getaffinity(int(task))) for task in tasks}
+            search.terminate()
+        return found
+
+    def test_workers_are_pinned_unless_their_number_is_limited(self):
+        if len(os.sched_getaffinity(0)) < 2:
+            self.skipTest("there is one processor")
+
+        def pinned(*flags):
+            return sum(len(one) == 1 for one in self.affinities_in_a_search(*flags))
+
+        self.assertGreater(pinned(*cpu("cpu-argon2")), 1)
+        self.assertEqual(pinned(*cpu("cpu-argon2"), "-t", 1), 0)
+        self.assertEqual(pinned(*cpu("cpu-argon2", pin="yes"), "-t", 1), 1)
+        self.assertEqual(pinned(*cpu("cpu-argon2", pin="no")), 0)
+
+    def test_the_caches_limit_the_workers_unless_they_are_set(self):
+        def workers(**options):
+            said = self.succeed(
+                *("hash", "-a", "chukwav2", "-t", 8, *cpu("cpu-argon2", **options)),
+                env={"HWLOC_SYNTHETIC": "l2:1(size=3145728) core:8 pu:1"},
+            ).stderr
+            return int(re.search(r"(\d+) \w+ worker", said)[1])
+
+        self.assertEqual((workers(), workers(workers=5), workers(workers=50)), (3, 5, 8))
+
+    def test_what_cannot_fit_is_refused(self):
+        job = ("hash", "-a", "argon2id:m=1000000", *cpu("cpu-argon2", interleave=4))
+        self.refuse("a worker needs 4097", *job, env=self.poor_machine(mib=2000))
+
+
+main()
