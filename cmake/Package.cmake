@@ -10,6 +10,11 @@ install(PROGRAMS scripts/bench DESTINATION "${CMAKE_INSTALL_DATADIR}/hashrack")
 install(FILES packaging/hashrack.1 DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
 install(FILES packaging/hashrack.bash RENAME hashrack
     DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions")
+if(HASHRACK_MINING)
+    configure_file(packaging/hashrack.service.in package/hashrack.service @ONLY)
+    install(FILES "${PROJECT_BINARY_DIR}/package/hashrack.service"
+        DESTINATION "${CMAKE_INSTALL_DATADIR}/hashrack")
+endif()
 
 file(RELATIVE_PATH lib_to_include "${CMAKE_INSTALL_FULL_LIBDIR}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
 configure_file(packaging/hashrack.pc.in package/hashrack.pc @ONLY)

@@ -46,6 +46,21 @@ add_executable(hashrack
     cli/help.c cli/line_reader.c cli/list.c cli/main.c cli/options.c cli/search.c
     cli/search_flags.c cli/timing.c cli/tune.c cli/tuner.c cli/watch.c)
 target_link_libraries(hashrack PRIVATE libhashrack hashrack_base PkgConfig::JANSSON)
+if(HASHRACK_MINING)
+    add_library(hashrack_mine STATIC
+        mine/job.c mine/ledger.c mine/lines.c mine/link.c mine/menu.c mine/metrics.c mine/miner.c mine/runner.c
+        mine/settings.c mine/solo.c mine/status.c mine/stratum.c mine/summary.c mine/tally.c
+        mine/transport.c mine/url.c)
+    target_link_libraries(hashrack_mine
+        PUBLIC libhashrack hashrack_declarations PkgConfig::CURL PkgConfig::JANSSON
+        PRIVATE PkgConfig::MICROHTTPD)
+    target_sources(hashrack PRIVATE cli/mine.c cli/mine_settings.c)
+    target_link_libraries(hashrack PRIVATE hashrack_mine)
+else()
+    target_sources(hashrack PRIVATE cli/no_mining.c)
+endif()
+# Unlike the newer tag, the older one also finds what the bundled libraries need in turn.
+target_link_options(hashrack PRIVATE LINKER:--disable-new-dtags)
 file(RELATIVE_PATH bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
 file(RELATIVE_PATH bin_to_etc "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_SYSCONFDIR}")
 target_compile_definitions(hashrack PRIVATE

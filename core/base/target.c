@@ -60,12 +60,19 @@ hr_status target_from_text(word difficulty, uint8_t *target, hr_error *err)
     return HR_OK;
 }
 
-void target_from_number(uint64_t difficulty, uint8_t *target)
+void target_from_bytes(hr_bytes big_endian_difficulty, uint8_t *target)
 {
     uint8_t divisor[WIDE] = {0};
-    hr_nonce_write(divisor + WIDE - sizeof difficulty, sizeof difficulty, HR_BIG_ENDIAN,
-                   difficulty);
+    memcpy(divisor + WIDE - big_endian_difficulty.size, big_endian_difficulty.data,
+           big_endian_difficulty.size);
     divide_all_ones(divisor, target);
+}
+
+void target_from_number(uint64_t difficulty, uint8_t *target)
+{
+    uint8_t bytes[sizeof difficulty];
+    hr_nonce_write(bytes, sizeof bytes, HR_BIG_ENDIAN, difficulty);
+    target_from_bytes((hr_bytes){bytes, sizeof bytes}, target);
 }
 
 double target_chance(const uint8_t *target)

@@ -6,6 +6,7 @@
 
 /* floor((2^256 - 1) / difficulty). The number must not be 0. */
 hr_status target_from_text(word difficulty, uint8_t *target, hr_error *err);
+void target_from_bytes(hr_bytes big_endian_difficulty, uint8_t *target); /* at most 32 */
 void target_from_number(uint64_t difficulty, uint8_t *target);
 
 /* The chance that a random digest meets it. */

@@ -95,6 +95,7 @@ hr_status app_open_engine(app *self, hr_error *err)
         .overrides = given->overrides,
         .cache_dir = user_path(&given->pool, "XDG_CACHE_HOME", ".cache", "hashrack"),
         .plugin_file = self->plugin_file,
+        .own_sections = "mine, pool",
         .in_process = given->values[FLAG_IN_PROCESS] != NULL,
         .on_log = console_on_log,
         .on_stage = console_on_stage};

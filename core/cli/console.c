@@ -12,6 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <time.h>
 #include <unistd.h>
 
 static struct {
@@ -20,6 +21,7 @@ static struct {
     bool shows_progress;
     bool uses_color;
     bool shares_terminal; /* with standard output */
+    bool shows_time;
     bool line_is_drawn;
 
     const char *things; /* NULL when nothing is being counted */
@@ -39,6 +41,13 @@ void console_open(uint32_t log_level, bool allow_color)
     console.began_at = clock_seconds();
 }
 
+void console_show_time(void)
+{
+    pthread_mutex_lock(&console.lock);
+    console.shows_time = true;
+    pthread_mutex_unlock(&console.lock);
+}
+
 static void erase_line(void)
 {
     if (console.line_is_drawn)
@@ -56,10 +65,14 @@ void console_on_log(void *context, uint32_t level, const char *text)
         return;
     pthread_mutex_lock(&console.lock);
     erase_line();
+    char opening[32] = "hashrack: ";
+    if (console.shows_time)
+        strftime(opening, sizeof opening, "[%F %T] ",
+                 localtime_r(&(time_t){time(NULL)}, &(struct tm){0}));
     /* Further lines are indented, so that a plugin's text cannot pass for a message of ours. */
     for (const char *line = text; *line;) {
         const size_t length = strcspn(line, "\n");
-        fprintf(stderr, "%s%s%.*s\n", line == text ? "hashrack: " : "    ",
+        fprintf(stderr, "%s%s%.*s\n", line == text ? opening : "    ",
                 line == text ? labels[console.uses_color][level] : "", (int)length, line);
         line += length + (line[length] == '\n');
     }

@@ -6,6 +6,9 @@
 
 void console_open(uint32_t log_level, bool allow_color);
 
+/* From now on messages start with the time, for a log that is read later. */
+void console_show_time(void);
+
 __attribute__((format(printf, 2, 3))) void console_say(uint32_t level, const char *format, ...);
 
 /* Starts counting `things`. `fraction` is how much of the whole is done, or 0 if unknown. */

@@ -33,7 +33,14 @@ static const struct {
      "Test that a hasher is right and keeps the rules.",
      "Runs every check on each of its devices and algorithms. By default, of every hasher.",
      "  hashrack check cpu-ref -a argon2/chukwa\n"
-     "  hashrack check ./sha256d.so\n"}};
+     "  hashrack check ./sha256d.so\n"},
+    {"mine -o URL -u USER [-p PASS] [-a ALGO] [OPTIONS]",
+     "Mine at a pool, or solo at a Monero node.",
+     "A pool's options follow its -o; those before the first -o serve them all. Each option can\n"
+     "also be set in hashers.ini.",
+     "  hashrack mine -o pool.example:443 --tls -u WALLET -a rx/0 --http-port 8080\n"
+     "  hashrack mine -u WALLET -o 127.0.0.1:3333 -o backup.example:3333\n"
+     "  hashrack mine --daemon -o 127.0.0.1:18081 -u WALLET\n"}};
 
 static void print_flags(FILE *out, command_id command, flag_id first, flag_id end)
 {

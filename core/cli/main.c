@@ -36,7 +36,8 @@ static hr_status show_help(command_id command, hr_error *err)
 static hr_status run(app *self, hr_error *err)
 {
     static hr_status (*const commands[COMMAND_NONE])(app *, hr_error *) = {
-        command_list, command_hash, command_search, command_bench, command_tune, command_check};
+        command_list, command_hash,  command_search, command_bench,
+        command_tune, command_check, command_mine};
     const options *given = &self->given;
     if (given->values[FLAG_HELP])
         return show_help(given->command, err);
@@ -48,7 +49,7 @@ static hr_status run(app *self, hr_error *err)
         return FAIL(err, HR_BAD_INPUT, "no command is given");
     }
     hr_status status = console_check_output(err);
-    if (status == HR_OK)
+    if (status == HR_OK && given->command != COMMAND_MINE)
         status = app_open_engine(self, err);
     return status == HR_OK ? commands[given->command](self, err) : status;
 }

@@ -6,6 +6,7 @@
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 enum {
     LIST = 1 << COMMAND_LIST,
@@ -13,6 +14,7 @@ enum {
     SEARCH = 1 << COMMAND_SEARCH,
     BENCH = 1 << COMMAND_BENCH,
     TUNE = 1 << COMMAND_TUNE,
+    MINE = 1 << COMMAND_MINE,
     ALL = (2 << COMMAND_NONE) - 1,
     LONG_FLAG = 256, /* getopt's value for the first */
     OPERAND = 1
@@ -33,6 +35,25 @@ const flag flags[FLAG_TOTAL] = {
     {"first", 0, SEARCH, NULL, "stop at the lowest hit"},
     {"keep-going", 0, HASH, NULL, "answer every line, a bad one with 'error' and the cause"},
     {"seconds", 0, BENCH | TUNE, "S", "for each rate (bench: 5), or each tuning (tune: 60)"},
+    {"url", 'o', MINE, "URL", "a pool or node; repeat it for others to fall back on"},
+    {"user", 'u', MINE, "USER", "the login, which is usually a wallet's address"},
+    {"pass", 'p', MINE, "PASS", "the password (HASHRACK_PASS, else x)"},
+    {"rig-id", 0, MINE, "NAME", "what the pool calls this machine"},
+    {"keepalive", 'k', MINE, NULL, "send keep-alive messages"},
+    {"nicehash", 0, MINE, NULL, "leave the nonce's top byte to the pool"},
+    {"daemon", 0, MINE, NULL, "mine solo: the URL is monerod's RPC"},
+    {"rpc-login", 0, MINE, "USER:PASS", "the node's login (HASHRACK_RPC_LOGIN)"},
+    {"tls", 0, MINE, NULL, "use TLS, and check the certificate"},
+    {"tls-fingerprint", 0, MINE, "HEX", "use TLS, and accept only the certificate of this SHA-256"},
+    {"tls-ca", 0, MINE, "FILE", "use TLS, and trust these authorities"},
+    {"tls-insecure", 0, MINE, NULL, "use TLS, and accept any certificate"},
+    {"proxy", 'x', MINE, "HOST:PORT", "connect through this SOCKS5 proxy"},
+    {"timeout", 0, MINE, "S", "replace a link that is silent for so long (300)"},
+    {"retry-pause", 'R', MINE, "S", "the first wait before reconnecting; it doubles (1)"},
+    {"print-time", 0, MINE, "S", "how often to show the table; 0 for never (60)"},
+    {"http-host", 0, MINE, "ADDRESS", "where the status server listens (127.0.0.1)"},
+    {"http-port", 0, MINE, "PORT", "serve the status and metrics; 0 takes any free port"},
+    {"http-access-token", 0, MINE, "TOKEN", "demand this bearer token (HASHRACK_HTTP_ACCESS_TOKEN)"},
     {"json", 0, ALL, NULL, "print JSON"},
     {"hasher", 'H', ALL, "NAME[,NAME]", "use these hashers (the best on each device)"},
     {"device", 'd', ALL, "ID[,ID]", "use these devices: cpu, gpu, ids or parts of names"},
@@ -56,8 +77,21 @@ static void append(const char **list, const char *value)
     *list = value;
 }
 
-static hr_status take_flag(options *out, flag_id id, const char *value, hr_error *err)
+static bool may_be_secret(flag_id id, const char *value)
 {
+    return id == FLAG_PASS || id == FLAG_USER || id == FLAG_RPC_LOGIN || id == FLAG_PROXY ||
+           id == FLAG_HTTP_ACCESS_TOKEN ||
+           (id == FLAG_SET && (!strncasecmp(value, "mine.", 5) || !strncasecmp(value, "pool.", 5)));
+}
+
+static hr_status take_flag(options *out, flag_id id, char *argument, hr_error *err)
+{
+    const char *value = arena_printf(&out->pool, "%s", argument ? argument : "");
+    if (!value)
+        return FAIL_NO_MEMORY(err, "the arguments");
+    if (argument && may_be_secret(id, value))
+        memset(argument, '*', strlen(argument));
+    out->sequence[out->flag_count++] = (given_flag){id, value};
     if (id == FLAG_SET)
         append(out->overrides, value);
     if (id == FLAG_PLUGIN_DIR)
@@ -108,7 +142,7 @@ static hr_status take(options *out, int code, const char *text, hr_error *err)
         return FAIL(err, HR_BAD_INPUT, "%s needs %s", text, flags[id].argument);
     if (code == '?')
         return FAIL(err, HR_BAD_INPUT, "--%s takes no value", flags[id].name);
-    return take_flag(out, id, flags[id].argument ? optarg : "", err);
+    return take_flag(out, id, flags[id].argument ? optarg : NULL, err);
 }
 
 hr_status options_parse(int argc, char **argv, options *out, hr_error *err)
@@ -116,7 +150,12 @@ hr_status options_parse(int argc, char **argv, options *out, hr_error *err)
     *out = (options){.command = COMMAND_NONE};
     out->overrides = arena_alloc(&out->pool, (size_t)argc + 1, sizeof(char *));
     out->plugin_dirs = arena_alloc(&out->pool, (size_t)argc + 1, sizeof(char *));
-    if (!out->overrides || !out->plugin_dirs)
+    /* One argument may be several letters. */
+    size_t most_flags = 0;
+    for (int i = 0; i < argc; i++)
+        most_flags += argv[i][0] == '-' && argv[i][1] != '-' ? strlen(argv[i]) : 1;
+    out->sequence = arena_alloc(&out->pool, most_flags, sizeof *out->sequence);
+    if (!out->overrides || !out->plugin_dirs || !out->sequence)
         return FAIL_NO_MEMORY(err, "the arguments");
     struct option long_flags[FLAG_TOTAL + 1] = {0};
     char letters[2 * FLAG_TOTAL + 3] = "-:";

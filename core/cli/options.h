@@ -12,10 +12,11 @@ typedef enum command_id {
     COMMAND_BENCH,
     COMMAND_TUNE,
     COMMAND_CHECK,
+    COMMAND_MINE,
     COMMAND_NONE
 } command_id;
 
-#define COMMAND_NAMES "list, hash, search, bench, tune, check"
+#define COMMAND_NAMES "list, hash, search, bench, tune, check, mine"
 
 typedef enum flag_id {
     FLAG_ALGORITHM,
@@ -31,6 +32,26 @@ typedef enum flag_id {
     FLAG_FIRST,
     FLAG_KEEP_GOING,
     FLAG_SECONDS,
+    /* These, and the algorithm, are mining's settings of the same names. */
+    FLAG_URL,
+    FLAG_USER,
+    FLAG_PASS,
+    FLAG_RIG_ID,
+    FLAG_KEEPALIVE,
+    FLAG_NICEHASH,
+    FLAG_DAEMON,
+    FLAG_RPC_LOGIN,
+    FLAG_TLS,
+    FLAG_TLS_FINGERPRINT,
+    FLAG_TLS_CA,
+    FLAG_TLS_INSECURE,
+    FLAG_PROXY,
+    FLAG_TIMEOUT,
+    FLAG_RETRY_PAUSE,
+    FLAG_PRINT_TIME,
+    FLAG_HTTP_HOST,
+    FLAG_HTTP_PORT,
+    FLAG_HTTP_ACCESS_TOKEN,
     FLAG_JSON,
     /* Those from here on go with every command. */
     FLAG_HASHER,
@@ -59,6 +80,11 @@ typedef struct flag {
 
 extern const flag flags[FLAG_TOTAL];
 
+typedef struct given_flag {
+    flag_id id;
+    const char *value;
+} given_flag;
+
 typedef struct options {
     arena pool;
     command_id command;
@@ -66,9 +92,11 @@ typedef struct options {
     const char *operand;            /* the file to hash, or what to check */
     const char **overrides;         /* these two end with NULL */
     const char **plugin_dirs;
+    given_flag *sequence; /* every flag, in order */
+    size_t flag_count;
 } options;
 
-/* Free the pool even after a failure. */
+/* Blanks out secrets in `argv`, which plugins could read. Free the pool even after a failure. */
 hr_status options_parse(int argc, char **argv, options *out, hr_error *err);
 
 /* These leave the result alone if the flag is absent. Bytes live in the pool. */

@@ -1,5 +1,7 @@
 /* hashrack search */
 #include "base/error.h"
+#include "base/numbers.h"
+#include "base/target.h"
 #include "base/thread.h"
 #include "cli/app.h"
 #include "cli/console.h"
@@ -188,6 +190,8 @@ hr_status command_search(app *self, hr_error *err)
     if (!width)
         return FAIL(err, HR_BAD_INPUT, "%s has no nonce of its own; give --nonce OFFSET:WIDTH",
                     hr_session_algorithm(self->session)->name);
+    if (self->given.values[FLAG_FIRST])
+        run.job.expected_hashes = clamp_to_u64(1 / target_chance(run.job.target), 1, UINT64_MAX);
     bool empty = false;
     status = search_flags_read_range(&self->given, width, &run.job, &empty, err);
     run.hex = arena_alloc(&self->given.pool, outputs_text_size(shape), 1);

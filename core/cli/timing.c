@@ -132,6 +132,20 @@ static hr_status time_cancelling(hr_session *session, hr_search_job job, timing 
     return status == HR_CANCELLED && !hr_cancel_triggered(own) ? HR_OK : status;
 }
 
+static hr_status warm_up(hr_session *session, hr_search_job *job, double seconds, stint *part,
+                         hr_error *err)
+{
+    *part = (stint){.seconds = seconds};
+    PASS_ON(search_for(session, job, part, err));
+    hr_device_report first = {.size = sizeof first};
+    hr_session_report(session, 0, &first);
+    /* A slow checker's start hides the rate, from which the difficulty is set. */
+    if (first.checking_seconds < seconds / 10)
+        return HR_OK;
+    *part = (stint){.seconds = seconds};
+    return search_for(session, job, part, err);
+}
+
 static double wanted_hits(const timing *so_far, double seconds)
 {
     const double each = fmax(so_far->devices[0].checking_seconds, 1e-9);
@@ -142,18 +156,12 @@ static hr_status measure(hr_session *session, hr_search_job *job, const timing_r
                          timing *out, hr_error *err)
 {
     const double seconds = rules->seconds;
-    const double warm_up_seconds = fmin(seconds / 4, longest_warm_up_seconds);
-    stint timed = {.seconds = warm_up_seconds};
-    PASS_ON(search_for(session, job, &timed, err));
+    stint timed;
+    PASS_ON(warm_up(session, job, fmin(seconds / 4, longest_warm_up_seconds), &timed, err));
     if (!rules->trial || timed.seconds < fmax(seconds, longest_warm_up_seconds)) {
         read_reports(session, out);
-        /* A warm-up overruns if one batch is long, or else while a checker starts. */
-        const hr_device_report *first = &out->devices[0];
-        const bool had_many_batches =
-            timed.hashes > 2 * (uint64_t)first->workers * first->batch_size;
-        const double expected =
-            (double)timed.hashes *
-            fmax(seconds / (had_many_batches ? warm_up_seconds : timed.seconds), 1);
+        /* One batch may take longer than was asked for. */
+        const double expected = (double)timed.hashes * fmax(seconds / timed.seconds, 1);
         /* While tuning, the audit watches for idleness without the cost of verifying hits. */
         out->difficulty =
             rules->trial ? 0 : clamp_to_u64(expected / wanted_hits(out, seconds), 1, INT64_MAX);

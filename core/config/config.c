@@ -194,6 +194,21 @@ hr_status config_override(config *settings, const char *assignment, hr_error *er
     return entry.key ? add_entry(settings, entry, err) : FAIL_NO_MEMORY(err, "the configuration");
 }
 
+config_entry *config_set_aside(config *settings, const char *sections)
+{
+    config_entry *aside = NULL;
+    config_entry **ends[] = {&settings->entries, &aside};
+    settings->last = NULL;
+    for (config_entry *entry = settings->entries; entry; entry = entry->next) {
+        const bool moves = word_index(word_of(entry->hasher), sections) >= 0;
+        *ends[moves] = entry;
+        ends[moves] = &entry->next;
+        settings->last = moves ? settings->last : entry;
+    }
+    *ends[0] = *ends[1] = NULL;
+    return aside;
+}
+
 void config_free(config *settings)
 {
     arena_free(&settings->pool);

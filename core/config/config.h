@@ -31,6 +31,9 @@ hr_status config_read(config *settings, const char *path, hr_error *err);
 /* Adds "HASHER.OPTION=VALUE". */
 hr_status config_override(config *settings, const char *assignment, hr_error *err);
 
+/* Moves the entries of some sections, named in a list, to a chain of their own. */
+config_entry *config_set_aside(config *settings, const char *sections);
+
 void config_free(config *settings);
 
 #endif

@@ -173,6 +173,12 @@ double checkers_seconds_for_one(checkers *judges)
     return seconds;
 }
 
+bool checkers_are_quick(checkers *judges)
+{
+    const double seconds = checkers_seconds_for_one(judges);
+    return seconds > 0 && seconds <= long_sample_seconds;
+}
+
 bool checkers_pick_sample(checkers *judges, uint64_t count, bool regardless, uint64_t *index)
 {
     pthread_mutex_lock(&judges->lock);

@@ -36,5 +36,6 @@ void checkers_charge_sample(checkers *judges, double seconds);
 
 /* What the latest sample took; 0 until that is known. */
 double checkers_seconds_for_one(checkers *judges);
+bool checkers_are_quick(checkers *judges);
 
 #endif

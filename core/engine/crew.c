@@ -149,7 +149,7 @@ void crew_withdraw(crew *team, job *work)
     *link = work->next;
     pthread_mutex_unlock(&team->lock);
     while (work->ranges)
-        job_drop_first(work);
+        job_drop(work, work->ranges);
 }
 
 static hr_status explain_desertion(const crew *team, hr_error *err)
@@ -170,7 +170,7 @@ hr_status crew_await(crew *team, job *work, bool first_only, hr_error *err)
     for (;;) {
         if (hr_cancel_triggered(&work->cancel))
             return FAIL(err, HR_CANCELLED, "cancelled");
-        if (job_is_over(work) || (first_only && work->ranges && work->ranges->state == RANGE_DONE))
+        if (job_is_over(work) || (first_only && job_finished_range(work)))
             return HR_OK;
         if (!work->running_count && !anyone_left(team, work))
             return explain_desertion(team, err);

@@ -99,6 +99,7 @@ hr_status hr_engine_open(const hr_engine_settings *given, hr_engine **out, hr_er
         status = config_read(&engine->file, settings.config_path, err);
     for (const char *const *text = settings.overrides; status == HR_OK && text && *text; text++)
         status = config_override(&engine->file, *text, err);
+    engine->callers_entries = config_set_aside(&engine->file, settings.own_sections);
     if (status == HR_OK)
         status = settings_read_own(&engine->file, &engine->own, err);
     if (status == HR_OK)
@@ -126,6 +127,19 @@ void hr_engine_close(hr_engine *engine)
 const hr_hasher_info *hr_engine_hasher(const hr_engine *engine, size_t index)
 {
     return index < engine->plugins.hasher_count ? &engine->plugins.hashers[index]->info : NULL;
+}
+
+bool hr_engine_setting(const hr_engine *engine, size_t index, hr_setting *setting)
+{
+    const config_entry *entry = engine->callers_entries;
+    while (entry && index--)
+        entry = entry->next;
+    if (entry) {
+        hr_setting found = {sizeof found, entry->hasher, entry->device ? entry->device : "",
+                            entry->key,   entry->value,  entry->origin};
+        SIZED_WRITE(setting, &found);
+    }
+    return entry != NULL;
 }
 
 const hr_refusal *hr_engine_refusal(const hr_engine *engine, size_t index)

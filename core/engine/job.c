@@ -25,6 +25,7 @@ void job_set_tasks(job *work, const hash_task *tasks, uint64_t count)
 {
     work->tasks = tasks;
     work->last = count - 1;
+    work->expected_hashes = count;
     work->key = tasks[0].key;
     work->demands = no_demands;
     for (uint64_t i = 0; i < count; i++)
@@ -35,6 +36,7 @@ void job_set_search(job *work, const hr_search_request *search)
 {
     work->search = search;
     work->last = (search->last_nonce - search->first_nonce) / search->stride;
+    work->expected_hashes = max_u64(work->last, work->last + 1);
     work->key = search->key;
     work->demands = no_demands;
     demand(&work->demands, search->blob, search->key);
@@ -42,7 +44,7 @@ void job_set_search(job *work, const hr_search_request *search)
 
 bool job_has_work(job *work, uint32_t max_ranges)
 {
-    if (hr_cancel_triggered(&work->cancel))
+    if (hr_cancel_triggered(&work->cancel) || hr_cancel_triggered(&work->halt))
         return false;
     if (work->deadline > 0 && work->cursor && clock_seconds() >= work->deadline)
         work->exhausted = true;
@@ -79,6 +81,7 @@ static bool shorten(job *work, range *part, uint64_t count)
         return true;
     if (!insert(work, part, part->first + count, part->count - count))
         return false;
+    part->next->reported_below = part->reported_below;
     part->count = count;
     return true;
 }
@@ -130,17 +133,30 @@ static void forget_findings(job *work, range *part)
 void job_redo(job *work, range *part)
 {
     forget_findings(work, part);
-    *part = (range){.next = part->next, .first = part->first, .count = part->count};
+    *part = (range){.next = part->next,
+                    .first = part->first,
+                    .count = part->count,
+                    .reported_below = part->reported_below};
     work->pending_count++;
 }
 
-void job_drop_first(job *work)
+void job_drop(job *work, range *part)
 {
-    range *part = work->ranges;
-    work->ranges = part->next;
-    if (!work->ranges)
-        work->last_range = NULL;
+    range *previous = NULL;
+    for (range *other = work->ranges; other != part; other = other->next)
+        previous = other;
+    *(previous ? &previous->next : &work->ranges) = part->next;
+    if (!part->next)
+        work->last_range = previous;
     work->range_count--;
     forget_findings(work, part);
     free(part);
+}
+
+range *job_finished_range(const job *work)
+{
+    range *part = work->ranges;
+    while (work->any_order && part && part->state != RANGE_DONE)
+        part = part->next;
+    return part && part->state == RANGE_DONE ? part : NULL;
 }

@@ -39,6 +39,7 @@ typedef struct range {
     range_state state;
     struct unit *producer;
     findings found;
+    uint64_t reported_below; /* a nonce: it may be redone after some of its hits have gone out */
     /* The caller's notes on a finished range of a batch. */
     bool examined;
     uint64_t first_verified; /* counted from `first` */
@@ -53,8 +54,12 @@ typedef struct job {
     hr_bytes key;                    /* where keys are HR_KEY_PREPARED */
     hr_shape demands;                /* its extremes of input and key length */
     double deadline;                 /* for starting new ranges; 0 for none */
+    bool any_order;                  /* in which a search takes its finished ranges */
     bool audited;                    /* its ranges may get easier targets */
+    uint64_t expected_hashes;
+    double lifetime; /* how long it is likely to last; 0 if unknown */
     hr_cancel cancel;
+    hr_cancel halt; /* no more ranges start, and long ones stop */
 
     struct job *next;
     uint64_t cursor;
@@ -84,11 +89,15 @@ range *job_take(job *work, uint64_t count);
 void job_finish(job *work, range *part, uint64_t covered);
 
 void job_redo(job *work, range *part);
-void job_drop_first(job *work);
+void job_drop(job *work, range *part);
+
+/* The lowest range if it is done, or with `any_order` the lowest that is done; or NULL. */
+range *job_finished_range(const job *work);
 
 static inline bool job_is_over(const job *work)
 {
-    return work->exhausted && !work->pending_count && !work->running_count;
+    return !work->running_count &&
+           ((work->exhausted && !work->pending_count) || hr_cancel_triggered(&work->halt));
 }
 
 #endif

@@ -1,4 +1,4 @@
-/* Searching a range of nonces, and releasing its hits in order. */
+/* Searching a range of nonces, and releasing its hits. */
 #include "base/error.h"
 #include "base/sized.h"
 #include "base/thread.h"
@@ -137,7 +137,17 @@ static void advance(searching *run, uint64_t nonce)
     run->summary.next_nonce = max_u64(nonce, nonce + 1);
 }
 
-static void report_hits(searching *run, const range *part, const uint32_t *hits, uint32_t count,
+/* With the lock held. Out of order, that is all that the summary can say. */
+static void advance_past_all_tried(searching *run)
+{
+    const job *work = &run->work;
+    if (!work->any_order || (!work->cursor && !work->exhausted))
+        return;
+    advance(run, run->request.first_nonce + (work->cursor - 1) * run->request.stride);
+    run->summary.complete &= !work->ranges;
+}
+
+static void report_hits(searching *run, range *part, const uint32_t *hits, uint32_t count,
                         bool verified)
 {
     hr_device_report *report = &part->producer->report;
@@ -147,6 +157,7 @@ static void report_hits(searching *run, const range *part, const uint32_t *hits,
         const hr_hit hit = {part->found.nonces[index], outputs_of(run, part, index), report->hasher,
                             report->device_id, verified};
         advance(run, hit.nonce);
+        part->reported_below = max_u64(hit.nonce, hit.nonce + 1);
         run->stopped = run->asked.on_hit && !run->asked.on_hit(run->asked.context, &hit);
     }
     run->summary.hits += reported;
@@ -157,23 +168,23 @@ static void report_hits(searching *run, const range *part, const uint32_t *hits,
     pthread_mutex_unlock(&run->session->team.lock);
 }
 
-/* In small groups, so that the first hit of many is prompt. A range may be redone after some of
- * its hits have gone out, and those are passed over. */
-static hr_status release_hits(searching *run, const range *part)
+/* In small groups, so that the first hit of many is prompt. */
+static hr_status release_hits(searching *run, range *part)
 {
     enum {
         MAX_GROUP = 256
     };
-    const hr_session *session = run->session;
+    hr_session *session = run->session;
     const bool checked = session->verify != HR_VERIFY_OFF && part->producer->settings.has_checker;
-    const uint64_t group_size = min_u64(min_u64(4 * (uint64_t)session->threads, MAX_GROUP),
+    const uint64_t for_each_thread = checkers_are_quick(&session->judges) ? 4 : 1;
+    const uint64_t group_size = min_u64(min_u64(for_each_thread * session->threads, MAX_GROUP),
                                         max_u64(MAX_BATCH_BYTES / run->request.blob.size, 1));
     hr_status status = HR_OK;
     for (uint32_t next = 0; status == HR_OK && !run->stopped && next < part->found.count;) {
         uint32_t hits[MAX_GROUP];
         uint32_t count = 0;
         for (; next < part->found.count && count < group_size; next++)
-            if (part->found.nonces[next] >= run->summary.next_nonce && is_real_hit(run, part, next))
+            if (part->found.nonces[next] >= part->reported_below && is_real_hit(run, part, next))
                 hits[count++] = next;
         bool verified = false;
         if (hr_cancel_triggered(run->asked.cancel))
@@ -186,12 +197,12 @@ static hr_status release_hits(searching *run, const range *part)
     return status;
 }
 
-static hr_status release_first_range(searching *run)
+static hr_status release_next_range(searching *run)
 {
     crew *team = &run->session->team;
     pthread_mutex_lock(&team->lock);
     hr_status status = crew_await(team, &run->work, true, run->err);
-    range *part = run->work.ranges;
+    range *part = job_finished_range(&run->work);
     pthread_mutex_unlock(&team->lock);
     if (status != HR_OK || !part) {
         run->stopped = true;
@@ -209,11 +220,12 @@ static hr_status release_first_range(searching *run)
         part->producer->report.hashes += part->found.hashes;
         run->summary.hashes += part->found.hashes;
         run->summary.skipped += part->found.skipped;
-        job_drop_first(&run->work);
+        job_drop(&run->work, part);
     } else if (status == HR_WRONG) {
         job_redo(&run->work, part);
         status = HR_OK;
     }
+    advance_past_all_tried(run);
     pthread_cond_broadcast(&team->for_workers);
     pthread_mutex_unlock(&team->lock);
     if (status == HR_OK && !run->stopped && run->asked.on_progress)
@@ -235,12 +247,21 @@ static hr_status search(searching *run)
     job *work = &run->work;
     job_set_search(work, request);
     work->cancel.parents[0] = run->asked.cancel;
+    work->halt.parents[0] = run->asked.halt;
+    work->any_order = run->asked.any_order;
+    work->lifetime = run->asked.lifetime;
+    if (run->asked.expected_hashes)
+        work->expected_hashes = min_u64(work->expected_hashes, run->asked.expected_hashes);
     work->audited = run->session->verify != HR_VERIFY_OFF;
     work->deadline = run->asked.seconds > 0 ? clock_seconds() + run->asked.seconds : 0;
     crew_submit(&run->session->team, work);
     hr_status status = HR_OK;
     while (status == HR_OK && !run->stopped)
-        status = release_first_range(run);
+        status = release_next_range(run);
+    pthread_mutex_lock(&run->session->team.lock);
+    hr_cancel_trigger(&work->cancel);
+    advance_past_all_tried(run);
+    pthread_mutex_unlock(&run->session->team.lock);
     crew_withdraw(&run->session->team, work);
     if (status == HR_OK && run->has_doubt) {
         *run->err = run->doubt;

@@ -219,7 +219,7 @@ static void read_algorithms(reader *in, hr_hasher *hasher)
 {
     plugin_algorithm *all =
         read_array(in, "an algorithm", &hasher->algorithms, MAX_ALGORITHMS,
-                   FIRST_SIZE(hr_algorithm, rank), sizeof all->declared, sizeof *all);
+                   FIRST_SIZE(hr_algorithm, flags), sizeof all->declared, sizeof *all);
     const uint32_t declared_count = hasher->algorithms.count;
     REQUIRE(in, declared_count, "it declares no algorithm");
     hasher->algorithms.count = 0;

@@ -56,7 +56,8 @@ typedef struct hr_engine_settings {
     void (*on_stage)(void *context, const char *stage, uint64_t done, uint64_t total);
     void *context;
     bool in_process; /* otherwise plugins run in child processes, which send the caller SIGCHLD */
-    const char *plugin_file; /* the absolute path of one plugin, which comes before all others */
+    const char *plugin_file;  /* the absolute path of one plugin, which comes before all others */
+    const char *own_sections; /* of the configuration, that the caller reads: names and commas */
 } hr_engine_settings;
 
 /* Loads the plugins, which touches no device. */
@@ -80,6 +81,19 @@ typedef struct hr_refusal {
 /* Each returns NULL past the last. Hashers are in order of name. */
 HR_API const hr_hasher_info *hr_engine_hasher(const hr_engine *engine, size_t index);
 HR_API const hr_refusal *hr_engine_refusal(const hr_engine *engine, size_t index);
+
+/* A line of one of `own_sections`, or an override for one. */
+typedef struct hr_setting {
+    uint32_t size;
+    const char *section; /* these live as long as the engine, and may hold any bytes */
+    const char *label;   /* what follows the section's name, or "" */
+    const char *key;     /* NULL for a section's header */
+    const char *value;
+    const char *origin; /* such as "FILE:LINE" */
+} hr_setting;
+
+/* In the order given. False past the last. */
+HR_API bool hr_engine_setting(const hr_engine *engine, size_t index, hr_setting *setting);
 
 /* ---- Choosing devices ---- */
 
@@ -261,6 +275,13 @@ typedef struct hr_search_job {
     bool (*on_hit)(void *context, const hr_hit *hit);
     bool (*on_progress)(void *context, const hr_search_summary *so_far);
     void *context;
+    uint64_t expected_hashes; /* if it is likely to be ended early; 0 for the whole range */
+
+    /* For mining. With `any_order`, hits do not wait for a slower device's lower nonces, and
+     * `next_nonce` only says that none from there on has been tried. */
+    bool any_order;
+    const hr_cancel *halt; /* frees the devices, but the hits so far are checked and reported */
+    double lifetime;       /* seconds that such searches tend to last, to size batches; or 0 */
 } hr_search_job;
 
 /* Tries every nonce in the range once. The summary holds whatever the status. HR_WRONG means that

@@ -140,6 +140,10 @@ typedef struct hr_answer {
     const char *outputs;
 } hr_answer;
 
+enum {
+    HR_ALGORITHM_OWN_PROTOCOL = 1 /* whatever its shape, its jobs do not come as CryptoNote's do */
+};
+
 typedef struct hr_algorithm {
     uint32_t size;
     uint32_t required_flags; /* none yet; a host that meets an unknown one skips this algorithm */
@@ -151,7 +155,8 @@ typedef struct hr_algorithm {
     hr_array answers;         /* of hr_answer; at least one */
     const char *sample_input; /* a job for benchmarks, in hex; NULL for the first answer's */
     const char *sample_key;
-    int32_t rank; /* where hashers share a device the highest wins: 0 is plain code, 100 tuned */
+    int32_t rank;   /* where hashers share a device the highest wins: 0 is plain code, 100 tuned */
+    uint32_t flags; /* hints: a host ignores those that it does not know */
 } hr_algorithm;
 
 /* ---- What the host passes to every call ---- */

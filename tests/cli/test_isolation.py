@@ -5,7 +5,7 @@ import signal
 import time
 from pathlib import Path
 
-from harness import BUILD, FAKES, Case, main, run, start
+from harness import BUILD, FAKES, Case, children, main, run, start
 
 JOB = ("search", "-a", "sia", "--blob", "00" * 80, "--difficulty", 50)
 IMPATIENT = ("--set", "hashrack.hang_seconds=1")
@@ -13,17 +13,6 @@ IMPATIENT = ("--set", "hashrack.hang_seconds=1")
 
 def mischievous(after=500):
     return (*FAKES, "--set=fake-gpu1.fault=mischief", f"--set=fake-gpu1.after={after}")
-
-
-def hosts_of(pid):
-    found = []
-    for path in Path("/proc").glob("[0-9]*/stat"):
-        try:
-            if int(path.read_text().rpartition(")")[2].split()[1]) == pid:
-                found.append(int(path.parent.name))
-        except OSError:
-            continue
-    return found
 
 
 def is_alive(pid):
@@ -149,7 +138,7 @@ class Isolation(Case):
             ) as process:
                 self.addCleanup(process.kill)
                 self.eventually(lambda: os.path.exists(env["FAKE_ONCE"]))
-                hosts = hosts_of(process.pid)
+                hosts = children(process.pid)
                 self.assertTrue(hosts)
                 process.send_signal(number)
                 self.assertEqual(process.wait(timeout=5), -number)

@@ -90,6 +90,14 @@ static const hr_answer keyed_answers[] = {
     {sizeof(hr_answer), NULL, "", "616263",
      "bddd813c634239723171ef3fee98579b94964e3bb1cb3e427262c8c068d5231903"}};
 
+/* Plain BLAKE2b, for CryptoNote's jobs. */
+static const hr_shape coin_shape = {
+    .size = sizeof(hr_shape), .output_sizes = {32}, .nonce_offset = 39, .nonce_width = 4};
+static const hr_answer coin_answers[] = {
+    {sizeof(hr_answer), NULL, NULL,
+     "00000000000000000000000000000000000000000000000000000000000000000000000000000000000000",
+     "0079a4430204c314444af489badbce9c4a7460fefaf920127cb89d125834d7cd"}};
+
 static const hr_algorithm algorithms[] = {
     SIA_ALGORITHM(10),
     {.size = sizeof(hr_algorithm), .required_flags = 1U << 31},
@@ -97,7 +105,12 @@ static const hr_algorithm algorithms[] = {
      .name = "fake/keyed",
      .summary = "keyed",
      .shape = &keyed_shape,
-     .answers = HR_ARRAY(keyed_answers)}};
+     .answers = HR_ARRAY(keyed_answers)},
+    {.size = sizeof(hr_algorithm),
+     .name = "fake/coin",
+     .summary = "coin",
+     .shape = &coin_shape,
+     .answers = HR_ARRAY(coin_answers)}};
 
 typedef struct fake {
     uint64_t settings[OPTION_COUNT];

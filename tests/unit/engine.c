@@ -179,9 +179,48 @@ TEST(a_plugin_cannot_change_the_callers_rounding)
     rig_close(&test);
 }
 
+typedef struct tried {
+    uint8_t times[4000];
+    uint64_t count;
+    hr_cancel *halt;
+} tried;
+
+static bool note_hit(void *context, const hr_hit *hit)
+{
+    tried *nonces = context;
+    nonces->times[hit->nonce]++;
+    if (++nonces->count == 500 && nonces->halt)
+        hr_cancel_trigger(nonces->halt);
+    return true;
+}
+
+TEST(out_of_order_each_nonce_is_tried_once_or_after_a_halt_at_most_once)
+{
+    assert_int_equal(rig_open(&test, "sia", "fake-gpu1,fake-gpu2",
+                              SETTINGS("fake-gpu1.delay_us=4000", "fake-gpu2.delay_us=200",
+                                       "fake-gpu2.fault=short")),
+                     HR_OK);
+    for (uint32_t halts = 0; halts < 2; halts++) {
+        tried nonces = {.halt = halts ? hr_cancel_new() : NULL};
+        hr_search_job job = sia_job(0, sizeof nonces.times - 1, "1");
+        job.any_order = true;
+        job.halt = nonces.halt;
+        job.on_hit = note_hit;
+        job.context = &nonces;
+        hr_search_summary done = {.size = sizeof done};
+        assert_int_equal(hr_search(test.session, &job, &done, &test.err), HR_OK);
+        assert_true(done.complete == !halts && done.hashes == nonces.count);
+        for (size_t i = 0; i < sizeof nonces.times; i++)
+            assert_in_range(nonces.times[i], !halts, i < done.next_nonce);
+        hr_cancel_free(nonces.halt);
+    }
+    rig_close(&test);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(out_of_order_each_nonce_is_tried_once_or_after_a_halt_at_most_once),
         cmocka_unit_test(hashers_of_very_different_speeds_cover_every_nonce_once),
         cmocka_unit_test(seeded_ranges_and_strides_match_brute_force_up_to_the_top_of_the_field),
         cmocka_unit_test(a_cancelled_search_says_exactly_where_to_resume),

@@ -32,7 +32,7 @@ TEST(every_hash_is_released_once_and_in_order_whatever_fails)
             }
             assert_int_equal(work.ranges->first, released);
             released += work.ranges->count;
-            job_drop_first(&work);
+            job_drop(&work, work.ranges);
         }
         assert_int_equal(released, HASHES);
     }
@@ -49,7 +49,7 @@ TEST(a_whole_64_bit_field_does_not_wrap)
     job_finish(&work, last, 5);
     assert_true(job_is_over(&work));
     while (work.ranges)
-        job_drop_first(&work);
+        job_drop(&work, work.ranges);
 }
 
 TEST(a_full_queue_stalls_the_workers)
@@ -59,7 +59,7 @@ TEST(a_full_queue_stalls_the_workers)
     job_set_search(&work, &search);
     job_finish(&work, job_take(&work, 1), 1);
     assert_false(job_has_work(&work, 1));
-    job_drop_first(&work);
+    job_drop(&work, work.ranges);
     assert_true(job_has_work(&work, 1));
 }
 

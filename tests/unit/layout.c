@@ -12,7 +12,7 @@ PIN(hr_bytes, size, 8);
 PIN(hr_option, unit, 64);
 PIN(hr_shape, digest_order, 52);
 PIN(hr_answer, outputs, 32);
-PIN(hr_algorithm, rank, 88);
+PIN(hr_algorithm, flags, 92);
 PIN(hr_call, extension, 64);
 PIN(hr_init_request, abi_minor, 6);
 PIN(hr_init_result, instance, 8);

@@ -75,11 +75,14 @@ extern const char rx_sample_input[];
 
 /* Initialisers for an array of hr_algorithm. */
 #define RANDOMX_ALGORITHMS(rank) \
-    RANDOMX_ALGORITHM(RX_0, rank, "rx/0", "randomx", "Monero: RandomX"), \
-        RANDOMX_ALGORITHM(RX_2, rank, "rx/2", NULL, "RandomX v2: the commitment, then the hash"), \
-        RANDOMX_ALGORITHM(RX_WOW, rank, "rx/wow", NULL, "Wownero: RandomWOW"), \
-        RANDOMX_ALGORITHM(RX_ARQ, rank, "rx/arq", NULL, "ArQmA: RandomARQ"), \
-        RANDOMX_ALGORITHM(RX_SFX, rank, "rx/sfx", NULL, "Safex: RandomSFX"), \
-        RANDOMX_ALGORITHM(RX_GRAFT, rank, "rx/graft", NULL, "Graft: RandomX-Graft")
+    RANDOMX_ALGORITHM(RX_0, rank, "rx/0", "rx, randomx, randomx/0, rx/test, randomx/test", \
+                      "Monero: RandomX"), \
+        RANDOMX_ALGORITHM(RX_2, rank, "rx/2", "rx/v2, randomx/v2", \
+                          "RandomX v2: the commitment, then the hash"), \
+        RANDOMX_ALGORITHM(RX_WOW, rank, "rx/wow", "randomx/wow, randomwow", "Wownero: RandomWOW"), \
+        RANDOMX_ALGORITHM(RX_ARQ, rank, "rx/arq", "randomx/arq, randomarq", "ArQmA: RandomARQ"), \
+        RANDOMX_ALGORITHM(RX_SFX, rank, "rx/sfx", "randomx/sfx, randomsfx", "Safex: RandomSFX"), \
+        RANDOMX_ALGORITHM(RX_GRAFT, rank, "rx/graft", "randomx/graft, randomgraft", \
+                          "Graft: RandomX-Graft")
 
 #endif
