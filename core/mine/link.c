@@ -61,9 +61,10 @@ static void hide_secrets(const pool_settings *pool, char *text)
     const char *const secrets[] = {pool->pass,
                                    pool->rpc_login ? strchr(pool->rpc_login, ':') + 1 : NULL};
     for (size_t i = 0; i < COUNT_OF(secrets); i++) {
-        const size_t length = word_of(secrets[i]).length;
-        for (char *at = text; length > 1 && (at = strstr(at, secrets[i])); at += length)
-            memset(at, '*', length);
+        const word secret = word_of(secrets[i]);
+        for (char *at = text; secret.length > 1 && (at = strstr(at, secret.start));
+             at += secret.length)
+            memset(at, '*', secret.length);
     }
 }
 

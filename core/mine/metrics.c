@@ -32,38 +32,35 @@ static void begin_sample(FILE *out, const char *name, const device_tally *device
     print_label(out, "{", "device", device->id);
 }
 
-#define FOR_EACH_DEVICE(device) \
-    for (const device_tally *device = state->devices; \
-         (device) < state->devices + state->device_count; (device)++)
-
 static void print_devices(const miner_state *state, FILE *out)
 {
+    const device_tally *end = state->devices + state->device_count;
     begin_family(out, "device_up", "gauge", "Whether a hasher runs on the device.");
-    FOR_EACH_DEVICE (device) {
+    for (const device_tally *device = state->devices; device < end; device++) {
         begin_sample(out, "device_up", device);
         print_label(out, ",", "name", device->name);
         print_label(out, ",", "hasher", device->hasher);
         fprintf(out, "} %d\n", device->is_running);
     }
     begin_family(out, "hashes_total", "counter", "Hashes finished.");
-    FOR_EACH_DEVICE (device) {
+    for (const device_tally *device = state->devices; device < end; device++) {
         begin_sample(out, "hashes_total", device);
         fprintf(out, "} %" PRIu64 "\n", device->hashes);
     }
     begin_family(out, "hashrate", "gauge", "Hashes a second, over the last 10 seconds.");
-    FOR_EACH_DEVICE (device) {
+    for (const device_tally *device = state->devices; device < end; device++) {
         begin_sample(out, "hashrate", device);
         fprintf(out, isnan(device->rates[0]) ? "} NaN\n" : "} %.2f\n", device->rates[0]);
     }
     begin_family(out, "shares_total", "counter", "Shares or blocks, by what became of them.");
-    FOR_EACH_DEVICE (device) {
+    for (const device_tally *device = state->devices; device < end; device++) {
         for (size_t i = 0; i < OUTCOME_COUNT; i++) {
             begin_sample(out, "shares_total", device);
             fprintf(out, ",outcome=\"%s\"} %" PRIu64 "\n", outcome_names[i], device->shares[i]);
         }
     }
     begin_family(out, "restarts_total", "counter", "Restarts after a plugin crashed or hung.");
-    FOR_EACH_DEVICE (device) {
+    for (const device_tally *device = state->devices; device < end; device++) {
         begin_sample(out, "restarts_total", device);
         fprintf(out, "} %" PRIu64 "\n", device->restarts);
     }

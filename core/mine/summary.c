@@ -50,7 +50,7 @@ json_t *miner_summary(const miner_state *state)
     /* XMRig knows only two outcomes. */
     const uint64_t *shares = state->total.shares;
     const json_int_t good = (json_int_t)shares[OUTCOME_ACCEPTED];
-    const json_int_t bad = (json_int_t)(shares[OUTCOME_REJECTED] + shares[OUTCOME_STALE]);
+    const json_int_t bad = (json_int_t)shares[OUTCOME_REJECTED] + (json_int_t)shares[OUTCOME_STALE];
     const json_int_t difficulty = whole(state->difficulty);
     const json_int_t average = good ? whole(state->uptime) / good : 0;
     json_t *results = json_pack("{sI sI sI sI sI}", "diff_current", difficulty, "shares_good", good,

@@ -62,10 +62,10 @@ typedef void rx_compiled(rx_machine *machines);
 
 /* The body, in the code space's part for this lane. */
 rx_compiled *rx_compile_body(const rx_variant *variant, const rx_machine *vm,
-                             const code_space *code, uint32_t lane);
+                             const code_space *space, uint32_t lane);
 
 /* All the iterations of several machines that have a dataset, one iteration of each in turn. */
 rx_compiled *rx_compile_loop(const rx_variant *variant, const rx_machine *machines, uint32_t count,
-                             const code_space *code);
+                             const code_space *space);
 
 #endif

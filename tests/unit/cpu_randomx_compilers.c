@@ -66,9 +66,9 @@ TEST(a_program_of_any_one_instruction_fits_its_room)
     static rx_machine vm;
     code_space code;
     assert_int_equal(code_open(&call, 2 * RX_CODE_BYTES_FOR_A_LANE, &code), HR_OK);
-    for (uint8_t kind = 0; kind < RX_INSTRUCTION_COUNT; kind++) {
+    for (uint32_t kind = 0; kind < RX_INSTRUCTION_COUNT; kind++) {
         for (size_t i = 0; i < RX_MAX_PROGRAM_SIZE; i++)
-            vm.ops[i] = (rx_op){.kind = kind, .dst = 5, .src = 4, .imm = 0x12345678};
+            vm.ops[i] = (rx_op){.kind = (uint8_t)kind, .dst = 5, .src = 4, .imm = 0x12345678};
         rx_compile_loop(&rx_variants[RX_2], &vm, 1, &code);
     }
     static const uint8_t untouched[RX_CODE_BYTES_FOR_A_LANE];

@@ -92,7 +92,7 @@ TEST(a_template_needs_a_whole_header_and_a_difficulty)
     assert_int_equal(read_template(BLOB, BLOB, "0x64"), HR_OK);
     assert_true(job.nonce_offset == 35 && job_difficulty(&job) == 100);
     assert_int_equal(read_template(BLOB, BLOB, "0xffffffffffffffffffffffffffffffff"), HR_OK);
-    static const char *const difficulties[] = {"", "0x", "0x0", "100", "0xg", "0x1" ZEROS ZEROS};
+    static const char *const difficulties[] = {"", "0x", "0x0", "100", "0xg", ("0x1" ZEROS ZEROS)};
     for (size_t i = 0; i < COUNT_OF(difficulties); i++)
         assert_int_equal(read_template(BLOB, BLOB, difficulties[i]), HR_BAD_INPUT);
     assert_int_equal(read_template(BLOB, HEADER "000000", "0x64"), HR_BAD_INPUT);

@@ -66,8 +66,8 @@ static hr_status fill_segment(const hr_call *call, filling *at)
         at->lane * (uint64_t)at->lane_blocks + at->slice * (uint64_t)at->segment_blocks;
     const uint64_t total = batch->config->passes * (uint64_t)argon2_block_count(batch->config);
     const uint32_t first = at->pass || at->slice ? 0 : 2;
-    const argon2_block *previous[ARGON2_MAX_TOGETHER];
-    const argon2_block *referenced[ARGON2_MAX_TOGETHER];
+    const argon2_block *previous[ARGON2_MAX_TOGETHER] = {0};
+    const argon2_block *referenced[ARGON2_MAX_TOGETHER] = {0};
     if (at->is_independent)
         make_addresses(at, first);
     for (uint32_t i = 0; i < batch->count; i++) {
