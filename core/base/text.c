@@ -19,12 +19,20 @@ static bool is_blank(char c)
     return c == ' ' || c == '\t';
 }
 
+/* Text that is copied from a web page brings no-break spaces with it. */
+static size_t blank_length(const char *start, size_t room, bool from_end)
+{
+    if (room && is_blank(start[from_end ? room - 1 : 0]))
+        return 1;
+    return room >= 2 && memcmp(start + (from_end ? room - 2 : 0), "\xc2\xa0", 2) == 0 ? 2 : 0;
+}
+
 word word_trim(word text)
 {
-    while (text.length && is_blank(text.start[0]))
-        text = (word){text.start + 1, text.length - 1};
-    while (text.length && is_blank(text.start[text.length - 1]))
-        text.length--;
+    for (size_t length; (length = blank_length(text.start, text.length, false));)
+        text = (word){text.start + length, text.length - length};
+    for (size_t length; (length = blank_length(text.start, text.length, true));)
+        text.length -= length;
     return text;
 }
 

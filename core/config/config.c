@@ -114,7 +114,8 @@ static char *next_line(char *line, int size, void *context)
 /* inih keeps quotes, and knows only ';' as the start of a comment after a value. */
 static word bare_value(const char *text)
 {
-    word value = word_of(text);
+    word value = word_trim(word_of(text));
+    text = value.start;
     for (size_t i = 0; i < value.length; i++)
         if (strchr("#;", text[i]) && (i == 0 || text[i - 1] == ' ' || text[i - 1] == '\t'))
             value = word_trim((word){text, i});
@@ -136,7 +137,7 @@ static hr_status add_setting(parser *state, const char *key, const char *value)
         return FAIL(state->err, HR_BAD_INPUT, "'%s' comes before any [section]", key);
     const config_entry entry = {.hasher = state->section->hasher,
                                 .device = state->section->device,
-                                .key = copy_word(state->settings, word_of(key)),
+                                .key = copy_word(state->settings, word_trim(word_of(key))),
                                 .value = copy_word(state->settings, bare_value(value)),
                                 .origin = current_origin(state)};
     if (!entry.key || !entry.value)

@@ -420,7 +420,7 @@ typedef struct hr_hasher {
 extern __attribute__((visibility("default"))) const hr_hasher hashrack_plugin;
 
 /* Defines the plugin's only symbol, from designated initialisers for hr_hasher:
- *     REGISTER_HASHER(.name = "mine", .version = "1.0", ..., .hash = hash); */
+ *     REGISTER_HASHER(.name = "toy", .version = "1.0", ..., .hash = hash); */
 #define REGISTER_HASHER(...) \
     const hr_hasher hashrack_plugin = {.abi_major = HR_ABI_MAJOR, \
                                        .abi_minor = HR_ABI_MINOR, \

@@ -74,6 +74,19 @@ def vectors(family):
         return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
 
 
+def seeded_argon2(source):
+    """An Argon2 with parameters that lie around the edges."""
+    choose = source.choice
+    lanes = choose([1, 1, 2, 3, 7, 33])
+    return (
+        f"argon2{choose(['d', 'i', 'id'])}:p={lanes},"
+        f"m={8 * lanes + choose([0, 1, 5, 100, 509, 2100])},t={choose([1, 2, 3, 5])},"
+        f"len={choose([4, 31, 32, 63, 64, 65, 96, 97, 300])},v={choose([16, 19])},"
+        f"secret={source.randbytes(choose([0, 0, 9])).hex()},"
+        f"ad={source.randbytes(choose([0, 0, 140])).hex()}"
+    )
+
+
 def field(data):
     return data.hex() or "-"
 

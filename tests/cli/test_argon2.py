@@ -2,7 +2,7 @@
 
 import random
 
-from harness import FULL, Case, field, main, opencl
+from harness import FULL, Case, field, main, opencl, seeded_argon2
 
 
 class Argon2(Case):
@@ -25,17 +25,8 @@ class Argon2(Case):
             self.assertEqual(self.lines("hash", "-a", algorithm, *flags, stdin=text), expected)
 
     def test_seeded_parameters(self):
-        choose = self.random.choice
         for _ in range(300 if FULL else 40):
-            lanes = choose([1, 1, 2, 3, 7, 33])
-            self.compare(
-                f"argon2{choose(['d', 'i', 'id'])}:p={lanes},"
-                f"m={8 * lanes + choose([0, 1, 5, 100, 509, 2100])},t={choose([1, 2, 3, 5])},"
-                f"len={choose([4, 31, 32, 63, 64, 65, 96, 97, 300])},v={choose([16, 19])},"
-                f"secret={self.random.randbytes(choose([0, 0, 9])).hex()},"
-                f"ad={self.random.randbytes(choose([0, 0, 140])).hex()}",
-                self.inputs(3),
-            )
+            self.compare(seeded_argon2(self.random), self.inputs(3))
 
     def test_batches_either_side_of_a_round_and_a_work_group(self):
         for count in (0, 1, 31, 32, 33, 65, 66, 67, 200):

@@ -5,7 +5,7 @@ import random
 import re
 from pathlib import Path
 
-from harness import FULL, Case, children, cpu, field, instruction_sets, main, start
+from harness import FULL, Case, children, cpu, field, instruction_sets, main, seeded_argon2, start
 
 
 class Tuned(Case):
@@ -30,13 +30,8 @@ class Tuned(Case):
     def test_argon2_with_seeded_parameters(self):
         choose = self.random.choice
         for _ in range(300 if FULL else 25):
-            lanes = choose([1, 1, 2, 3, 7, 33])
             self.compare(
-                f"argon2{choose(['d', 'i', 'id'])}:p={lanes},"
-                f"m={8 * lanes + choose([0, 1, 5, 100, 509, 2100])},t={choose([1, 2, 3, 5])},"
-                f"len={choose([4, 31, 32, 63, 64, 65, 96, 97, 300])},v={choose([16, 19])},"
-                f"secret={self.random.randbytes(choose([0, 0, 9])).hex()},"
-                f"ad={self.random.randbytes(choose([0, 0, 140])).hex()}",
+                seeded_argon2(self.random),
                 "cpu-argon2",
                 self.inputs(7, [0, 1, 76, 200], salted=True),
                 [{"isa": isa, "interleave": choose([1, 2, 3, 4])} for isa in instruction_sets()],
