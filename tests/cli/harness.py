@@ -53,7 +53,7 @@ def instruction_sets():
 
 def preloading(library):
     return {
-        "LD_PRELOAD": str(BUILD / f"tests/lib{library}.so"),
+        "LD_PRELOAD": str(BUILD / "tests" / library),
         "ASAN_OPTIONS": "verify_asan_link_order=0:use_sigaltstack=0",
     }
 
@@ -121,7 +121,7 @@ class Case(unittest.TestCase):
         return Path(made.name).resolve()
 
     def poor_machine(self, mib=None, no_code=False):
-        env = {**preloading("poor_machine"), **({"POOR_NO_CODE": "1"} if no_code else {})}
+        env = {**preloading("libpoor_machine.so"), **({"POOR_NO_CODE": "1"} if no_code else {})}
         if mib:
             env["POOR_MEMINFO"] = self.folder() / "meminfo"
             env["POOR_MEMINFO"].write_text(f"MemAvailable: {mib * 1024} kB\n")

@@ -4,7 +4,7 @@ import json
 import os
 import subprocess
 
-from harness import BUILD, ENVIRONMENT, FAKES, FULL, ON_GPU, PROGRAM, DEVICE, Case, main, run
+from harness import BUILD, ENVIRONMENT, FAKES, FULL, ON_GPU, PROGRAM, DEVICE, Case, main, preloading, run
 
 PLUGINS = BUILD / "tests/plugins"
 FAULTS = {
@@ -94,7 +94,7 @@ class Check(Case):
         self.assertEqual(self.failures(BUILD / "tests/later/plugins/later-gpu.so"), {})
 
     def test_plugins_of_an_earlier_minor_run_in_a_later_host(self):
-        env = {"LD_LIBRARY_PATH": str(BUILD / "tests/later/lib")}
+        env = preloading("later/lib/libhashrack.so.1")
         self.assertIn("hashrack later", self.succeed("--version", env=env).stdout)
         ours = (*FAKES, "--plugin-dir", BUILD / "plugins", "-d", "cpu,gpu")
         for flags in (

@@ -62,7 +62,7 @@ class Plugins(Case):
 
     def test_an_algorithm_with_an_unknown_flag_is_skipped_alone(self):
         self.assertEqual(
-            self.listing(*FAKES)[0]["fake-cpu"]["algorithms"], ["blake2b/sia", "fake/keyed"]
+            self.listing(*FAKES)[0]["fake-cpu"]["algorithms"], ["blake2b/sia", "fake/keyed", "fake/coin"]
         )
 
     def test_the_first_of_a_name_wins_and_the_current_directory_is_not_searched(self):

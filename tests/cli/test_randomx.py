@@ -83,7 +83,7 @@ class RandomX(Case):
         self.refuse("the largest that can is", *job, *flags(batch=10**7))
 
     def test_a_device_without_doubles_is_refused(self):
-        env = preloading("no_doubles")
+        env = preloading("libno_doubles.so")
         self.refuse("lacks fp64", "hash", "-a", "rx/0", *flags(), env=env, status=1)
 
 

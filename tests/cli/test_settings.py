@@ -82,7 +82,7 @@ class Settings(Case):
         self.refuse("no command")
         self.refuse("unknown command 'serch'", "serch")
         self.refuse("unknown option '--js'", "list", "--js")
-        self.refuse("unknown option '-x'", "list", "-x")
+        self.refuse("unknown option '-z'", "list", "-z")
         self.refuse("-a needs ALGO", "hash", "-a")
         self.refuse("needs --algorithm", "hash")
         self.refuse("--first does not go", "list", "--first")
