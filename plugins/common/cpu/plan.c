@@ -1,6 +1,7 @@
 /* How many workers a machine's caches support, and where each goes. */
 #include "cpu/plan.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -62,7 +63,8 @@ static uint32_t count_in_domain(const cpu_plan *plan, uint32_t first_few, const 
 bool cpu_plan_make(hwloc_topology_t topology, uint64_t cached_bytes, cpu_plan *plan)
 {
     const uint32_t count = (uint32_t)hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_PU);
-    *plan = (cpu_plan){.places = calloc(count + 1, sizeof *plan->places), .count = count};
+    assert(count > 0);
+    *plan = (cpu_plan){.places = calloc(count, sizeof *plan->places), .count = count};
     if (!plan->places)
         return false;
     for (uint32_t i = 0; i < count; i++)
