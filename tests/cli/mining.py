@@ -58,7 +58,7 @@ class Client(socketserver.BaseRequestHandler):
         try:
             for line in self.request.makefile("rb"):
                 request = json.loads(line)
-                pool.requests.append({**request, "at": time.monotonic(), "bytes": len(line)})
+                pool.requests.append({**request, "bytes": len(line)})
                 reply = getattr(pool, "on_" + request["method"])(request["params"])
                 if reply is not None:
                     self.send({"id": request["id"], "jsonrpc": "2.0", **reply})
@@ -82,7 +82,7 @@ class Pool(Server):
         self.extensions, self.tls = list(extensions), tls
         self.random = random.Random(f"{algorithm} {difficulty}")
         self.clients, self.connected_at, self.requests = [], [], []
-        self.jobs, self.shares, self.faults, self.seen = {}, [], [], set()
+        self.jobs, self.shares, self.seen = {}, [], set()
         self.new_job()
         super().__init__(Client, port)
 
@@ -119,21 +119,25 @@ class Pool(Server):
         return {"result": {"status": "KEEPALIVED"}}
 
     def on_submit(self, share):
-        arrived = time.monotonic()
-        job = self.jobs[share["job_id"]]
-        blob = bytes.fromhex(job["blob"][:78] + share["nonce"] + job["blob"][86:])
-        outputs = outputs_of(job.get("algo", self.algorithm), blob, job.get("seed_hash"))
-        checks = {
-            "wrong": outputs == [share[name] for name in ("result", "commitment") if name in share],
-            "too easy": int.from_bytes(bytes.fromhex(share["result"][48:]), "little")
-            < bound_of(job["target"]),
-            "repeated": blob not in self.seen,
-            "not logged in": share["id"] == "rig 1",
-        }
-        self.faults += [(name, share) for name, holds in checks.items() if not holds]
-        self.seen.add(blob)
-        self.shares.append({**share, "at": arrived})
+        self.shares.append(share)
         return {"error": None, "result": {"status": "OK"}}
+
+    def faults(self):
+        """Afterwards, because a pool that is slow to answer would be dropped."""
+        for share in list(self.shares):
+            job = self.jobs[share["job_id"]]
+            blob = bytes.fromhex(job["blob"][:78] + share["nonce"] + job["blob"][86:])
+            claimed = [share[name] for name in ("result", "commitment") if name in share]
+            top = int.from_bytes(bytes.fromhex(share["result"][48:]), "little")
+            algorithm = job.get("algo", self.algorithm)
+            checks = {
+                "wrong": claimed == outputs_of(algorithm, blob, job.get("seed_hash")),
+                "too easy": top < bound_of(job["target"]),
+                "repeated": blob not in self.seen,
+                "not logged in": share["id"] == "rig 1",
+            }
+            self.seen.add(blob)
+            yield from ((name, share) for name, holds in checks.items() if not holds)
 
     def asked(self, method):
         return [request for request in self.requests if request["method"] == method]
@@ -149,7 +153,7 @@ class MiningCase(Case):
 
     def pool(self, *arguments, **options):
         pool = Pool(*arguments, **options)
-        self.addCleanup(lambda: self.assertEqual(pool.faults, []))
+        self.addCleanup(lambda: self.assertEqual(list(pool.faults()), []))
         return self.serve(pool)
 
     def mine(self, *arguments, **options):

@@ -77,7 +77,7 @@ class Tuned(Case):
         def pinned(*flags):
             return sum(len(one) == 1 for one in self.affinities_in_a_search(*flags))
 
-        self.assertGreater(pinned(*cpu("cpu-argon2")), 1)
+        self.assertGreater(pinned(*cpu("cpu-argon2"), "-t", len(os.sched_getaffinity(0))), 1)
         self.assertEqual(pinned(*cpu("cpu-argon2"), "-t", 1), 0)
         self.assertEqual(pinned(*cpu("cpu-argon2", pin="yes"), "-t", 1), 1)
         self.assertEqual(pinned(*cpu("cpu-argon2", pin="no")), 0)

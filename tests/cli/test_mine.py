@@ -54,8 +54,10 @@ class Shares(MiningCase):
             first.new_job(**fields)
             self.until_shares(first, 3)
         self.assertEqual(self.log().count("new job"), 4)
+        first.on_login, welcome = lambda _: {"error": "not now"}, first.on_login
         first.drop()
         self.until_shares(second, 3)
+        first.on_login = welcome
         self.until_shares(first, 3)
         for pid in children(self.miner.pid):
             os.kill(pid, signal.SIGKILL)

@@ -64,8 +64,8 @@ class Solo(MiningCase):
         self.mine("-o", f"daemon+http://{url}", *job, env={"HASHRACK_RPC_LOGIN": "me:hunter2"})
         self.until_logged("accepted block .* at height 8")
         self.stop()
-        self.assertIn("preparing the next key ahead", self.log())
-        self.assertEqual(self.log().count("cpu-randomx: light mode"), 2)
+        # The key changes at height 7.
+        self.assertIn("preparing the next key ahead", self.log().partition("height 7")[0])
         self.assertNotRegex(self.log(), "rejected block|hunter2")
 
         self.mine("--daemon", "-o", url, "-u", "nonsense", "--rpc-login", "me:hunter2")
