@@ -44,7 +44,7 @@ static json_t *option_json(const hr_option *option)
 
 static json_t *device_json(const hr_candidate *option)
 {
-    const hr_device *device = option->device;
+    const hr_device_info *device = option->device;
     return json_pack("{ss ss ss so ss sb ss}", "id", option->device_id, "name", device->name,
                      "type", device_types[device->type], "memory_bytes",
                      number_json(device->memory_bytes), "driver", device->driver, "chosen",
@@ -102,7 +102,7 @@ static void print_options(FILE *out, const char *label, hr_array settings)
 
 static void print_candidate(FILE *out, const hr_candidate *option)
 {
-    const hr_device *device = option->device;
+    const hr_device_info *device = option->device;
     if (!device) {
         hr_error reason;
         error_set(&reason, "%s", option->reason);

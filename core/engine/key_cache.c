@@ -74,7 +74,7 @@ static hr_status prepare(const key_cache *cache, hr_bytes bytes, uint64_t expect
     if (result.mode[0])
         log_write(plugin->log, HR_LOG_INFO, "%s: %.*s", plugin->table.name, HR_TEXT_SIZE,
                   result.mode);
-    key->handle = result.key;
+    key->handle = result.prepared_key;
     *out = key;
     return HR_OK;
 }

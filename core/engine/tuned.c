@@ -51,7 +51,7 @@ static void locate(subject about, char *path)
 
 static void compose(subject about, const char *values, char *text)
 {
-    const hr_device *declared = &about.target->declared;
+    const hr_device_info *declared = &about.target->declared;
     char sum[DIGEST_TEXT_SIZE];
     snprintf(text, FILE_SIZE,
              "hashrack tuning 1\nhasher %s %s\ndevice %s %s\ndriver %s\nalgorithm %s" VALUES_LABEL

@@ -95,7 +95,7 @@ static hr_status initialise(hr_call *call, const char *cache_dir)
 {
     call->cache_dir = plugin.cache_dir =
         cache_dir ? arena_printf(&plugin.pool, "%s", cache_dir) : NULL;
-    const hr_init_request request = {sizeof request, HR_ABI_MAJOR, HR_ABI_MINOR};
+    const hr_init_request request = {sizeof request};
     hr_init_result result = {.size = sizeof result};
     const hr_status status = plugin.table.init ? plugin.table.init(call, &request, &result) : HR_OK;
     plugin.instance = result.instance;

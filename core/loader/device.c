@@ -9,7 +9,7 @@
 
 #define TERMINATE_AND_CLEAN(text) ((text)[sizeof(text) - 1] = '\0', text_clean_line(text))
 
-static hr_status form_id(const hr_device *declared, char *id, hr_error *err)
+static hr_status form_id(const hr_device_info *declared, char *id, hr_error *err)
 {
     if (declared->type == HR_DEVICE_CPU) {
         snprintf(id, HR_NAME_SIZE, HR_CPU_DEVICE_ID);
@@ -41,7 +41,7 @@ static bool id_is_taken(const device *devices, uint32_t index)
 hr_status device_identify(device *devices, uint32_t index, hr_error *err)
 {
     device *current = &devices[index];
-    hr_device *declared = &current->declared;
+    hr_device_info *declared = &current->declared;
     declared->size = sizeof *declared;
     TERMINATE_AND_CLEAN(declared->serial);
     TERMINATE_AND_CLEAN(declared->name);
@@ -63,7 +63,7 @@ hr_status device_identify(device *devices, uint32_t index, hr_error *err)
 }
 
 /* lspci omits the domain, and nvidia-smi gives it eight digits. */
-static bool has_address(const hr_device *declared, word term)
+static bool has_address(const hr_device_info *declared, word term)
 {
     if (!declared->has_pci_address)
         return false;
@@ -82,7 +82,7 @@ bool device_has_id(const device *candidate, word term)
 
 bool device_matches(const device *candidate, word term)
 {
-    const hr_device *declared = &candidate->declared;
+    const hr_device_info *declared = &candidate->declared;
     const int32_t type = word_index(term, "cpu,gpu,accelerator");
     if (type >= 0)
         return declared->type == HR_DEVICE_CPU + (uint32_t)type;

@@ -5,7 +5,7 @@
 #include "base/text.h"
 
 typedef struct device {
-    hr_device declared;
+    hr_device_info declared;
     uint32_t index; /* in the hasher's list */
     char id[HR_NAME_SIZE + 16];
 } device;

@@ -89,7 +89,7 @@ static hr_status start_here(hasher *plugin, const hr_list_request *listing, hr_l
                             hr_error *err)
 {
     plugin_call call;
-    const hr_init_request request = {sizeof request, HR_ABI_MAJOR, HR_ABI_MINOR};
+    const hr_init_request request = {sizeof request};
     hr_init_result result = {.size = sizeof result};
     if (plugin->table.init)
         PASS_ON(call_end(
@@ -110,7 +110,7 @@ static hr_status start_and_list(hasher *plugin, const hr_cancel *stop, device *d
 {
     const hr_list_request request = {sizeof request, MAX_DEVICES, sizeof(device)};
     for (uint32_t i = 0; i < MAX_DEVICES; i++)
-        devices[i].declared.size = sizeof(hr_device);
+        devices[i].declared.size = sizeof(hr_device_info);
     hr_list_result result = {.size = sizeof result, .devices = &devices->declared};
     plugin_call call;
     PASS_ON(plugin->rules->host_program

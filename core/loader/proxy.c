@@ -224,10 +224,10 @@ static hr_status provide_key(const hr_call *call, proxy *self, channel *line, vo
         if (status == HR_OK) {
             child_release(key->process);
             key->process = child_retain(line->process);
-            key->handle = result->key;
+            key->handle = result->prepared_key;
         }
     }
-    result->key = key->handle;
+    result->prepared_key = key->handle;
     pthread_mutex_unlock(&key->lock);
     return status;
 }
@@ -254,7 +254,7 @@ static hr_status prepare(const hr_call *call, const hr_prepare_request *request,
         channel_close(&line);
     }
     if (status == HR_OK)
-        result->key = key;
+        result->prepared_key = key;
     else
         free(key);
     return status;
@@ -279,7 +279,7 @@ static hr_status translate(const hr_call *call, void **device_handle, void **wor
     PASS_ON(provide_key(call, call->instance, &hand->line, hand->device, *prepared_key, &prepared));
     *device_handle = hand->device;
     *worker = hand->handle;
-    *prepared_key = prepared.key;
+    *prepared_key = prepared.prepared_key;
     return HR_OK;
 }
 

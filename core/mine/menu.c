@@ -48,7 +48,7 @@ hr_status menu_make(const hr_engine *engine, const char *hashers, menu *out, hr_
 bool menu_can_mine(const hr_algorithm *algorithm)
 {
     const hr_shape *shape = algorithm->shape;
-    return !(algorithm->flags & HR_ALGORITHM_OWN_PROTOCOL) &&
+    return !(algorithm->flags & HR_ALGORITHM_NOT_CRYPTONOTE) &&
            shape->nonce_offset == CRYPTONOTE_NONCE_OFFSET &&
            shape->nonce_width == CRYPTONOTE_NONCE_WIDTH && shape->nonce_order == HR_LITTLE_ENDIAN &&
            shape->digest_order == HR_LITTLE_ENDIAN && shape->output_sizes[0] == HR_TARGET_SIZE &&

@@ -47,17 +47,17 @@ typedef struct hr_engine hr_engine;
 typedef struct hr_engine_settings {
     uint32_t size;
     bool bundled_plugins;           /* look last in the directory that goes with the library */
+    bool in_process;                /* otherwise plugins run in children, which send SIGCHLD */
+    const char *plugin_file;        /* an absolute path; comes before all other plugins */
     const char *const *plugin_dirs; /* ends with NULL; comes before the configuration's */
     const char *config_path;        /* a hashers.ini */
+    const char *own_sections;       /* of that file, for hr_engine_setting: names and commas */
     const char *const *overrides;   /* "HASHER.OPTION=VALUE", ends with NULL; beats the file */
     const char *cache_dir;          /* for compiled kernels; made when needed */
     /* These are called from any thread, and must not call the library. */
     void (*on_log)(void *context, uint32_t level, const char *text);
     void (*on_stage)(void *context, const char *stage, uint64_t done, uint64_t total);
     void *context;
-    bool in_process; /* otherwise plugins run in child processes, which send the caller SIGCHLD */
-    const char *plugin_file;  /* the absolute path of one plugin, which comes before all others */
-    const char *own_sections; /* of the configuration, that the caller reads: names and commas */
 } hr_engine_settings;
 
 /* Loads the plugins, which touches no device. */
@@ -108,7 +108,7 @@ typedef struct hr_selection {
 typedef struct hr_candidate {
     const hr_hasher_info *hasher;
     const hr_algorithm *algorithm; /* NULL if the selection has none */
-    const hr_device *device;       /* NULL if the hasher has none, which `reason` explains */
+    const hr_device_info *device;  /* NULL if the hasher has none, which `reason` explains */
     const char *device_id;
     bool chosen;
     bool available; /* chosen, or would be if its hasher were named; never if it is disabled */
@@ -122,9 +122,10 @@ typedef struct hr_plan hr_plan;
  * use. Here the algorithm is optional. */
 HR_API HR_CHECKED hr_status hr_plan_open(hr_engine *engine, const hr_selection *selection,
                                          hr_plan **out, hr_error *err);
-HR_API const hr_candidate *hr_plan_candidate(const hr_plan *plan,
-                                             size_t index); /* NULL past the last */
 HR_API void hr_plan_close(hr_plan *plan);
+
+/* NULL past the last. */
+HR_API const hr_candidate *hr_plan_candidate(const hr_plan *plan, size_t index);
 
 /* ---- Sessions ---- */
 
@@ -182,9 +183,12 @@ typedef struct hr_device_report {
     const char *device_id;
     const char *device_name;
     uint32_t workers;
-    bool checked;          /* another hasher recomputes its hits, and samples its other digests */
-    uint64_t memory_bytes; /* host and device, as the hasher declares it, with one key */
-    uint64_t hashes;       /* in work that has been released */
+    uint32_t batch_size;     /* of each worker, as the hasher declares it */
+    uint32_t restarts;       /* after a crash or a hang */
+    bool checked;            /* another hasher recomputes its hits, and samples its other digests */
+    double checking_seconds; /* to recompute one result; 0 until that is known */
+    uint64_t memory_bytes;   /* host and device, as the hasher declares it, with one key */
+    uint64_t hashes;         /* in work that has been released */
     uint64_t hits;
     uint64_t verified_hits;
     /* Digests that hr_hash released without recomputing them, and their least and greatest tag.
@@ -192,9 +196,6 @@ typedef struct hr_device_report {
     uint64_t unverified_digests;
     uint64_t first_unverified_tag;
     uint64_t last_unverified_tag;
-    uint32_t restarts;       /* after a crash or a hang */
-    uint32_t batch_size;     /* of each worker, as the hasher declares it */
-    double checking_seconds; /* to recompute one result; 0 until that is known */
 } hr_device_report;
 
 /* False past the last device. */
@@ -239,6 +240,11 @@ HR_API HR_CHECKED hr_status hr_hash(hr_session *session, const hr_batch *batch, 
 
 /* ---- Searching ---- */
 
+/* floor((2^256 - 1) / difficulty), from decimal digits. */
+HR_API HR_CHECKED hr_status hr_target_from_difficulty(const char *difficulty,
+                                                      uint8_t target[HR_TARGET_SIZE],
+                                                      hr_error *err);
+
 typedef struct hr_hit {
     uint64_t nonce;
     const uint8_t *outputs;
@@ -269,13 +275,13 @@ typedef struct hr_search_job {
     uint64_t stride;                /* only multiples of this are tried; 0 for 1 */
     uint8_t target[HR_TARGET_SIZE]; /* most significant byte first */
     double seconds;                 /* if not 0, no new work starts after this long */
+    uint64_t expected_hashes;       /* if it is likely to end early; 0 for the whole range */
     const hr_cancel *cancel;
     /* Both are optional and run on the calling thread. Hits come in ascending order; returning
      * false ends the search. Progress comes whenever `next_nonce` has moved. */
     bool (*on_hit)(void *context, const hr_hit *hit);
     bool (*on_progress)(void *context, const hr_search_summary *so_far);
     void *context;
-    uint64_t expected_hashes; /* if it is likely to be ended early; 0 for the whole range */
 
     /* For mining. With `any_order`, hits do not wait for a slower device's lower nonces, and
      * `next_nonce` only says that none from there on has been tried. */
@@ -325,11 +331,6 @@ typedef struct hr_check_job {
 
 /* Checks that hashers keep the rules of plugin.h. A failed check is a verdict, not an error. */
 HR_API HR_CHECKED hr_status hr_check(hr_engine *engine, const hr_check_job *job, hr_error *err);
-
-/* floor((2^256 - 1) / difficulty), from decimal digits. */
-HR_API HR_CHECKED hr_status hr_target_from_difficulty(const char *difficulty,
-                                                      uint8_t target[HR_TARGET_SIZE],
-                                                      hr_error *err);
 
 #ifdef __cplusplus
 }

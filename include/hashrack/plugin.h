@@ -1,4 +1,4 @@
-/* The hashrack plugin ABI: all that a plugin needs. SPDX-License-Identifier: MIT
+/* The hashrack plugin ABI, 1.0: all that a plugin needs. SPDX-License-Identifier: MIT
  *
  * A plugin is one shared object and holds one hasher, which runs algorithms on devices:
  *
@@ -6,14 +6,15 @@
  *
  * Only `hash` is mandatory. A plugin imports nothing from the host and does no work when loaded.
  *
- * Growth. A struct begins with its size, grows only at the end and keeps its alignment; hr_array
- * and hr_bytes never grow. The host reads the fields that a shorter struct lacks as zero, and zero
- * always means "as before this field existed". A plugin tests HR_HAS before it touches a field of
- * the host's that is newer than the ABI's minor 0. Arrays carry their stride: use HR_AT.
+ * Growth. A struct begins with its own `size`, grows only past its old size and keeps its
+ * alignment; hr_array and hr_bytes never grow. The host reads the fields that a shorter struct
+ * lacks as zero, and zero always means "as before this field existed". A plugin tests HR_HAS before
+ * it touches a field of the host's that is newer than the ABI's minor 0. Arrays carry their stride:
+ * use HR_AT.
  *
  * Lifetimes. Whatever the host passes is valid until the call returns. Handles are the plugin's
- * own: the host hands them back and never looks inside. Everything else that crosses a call is flat
- * bytes, so the host may be in another process.
+ * own: the host hands them back and never looks inside, so one that needs its device points to it.
+ * Everything else that crosses a call is flat bytes, so the host may be in another process.
  *
  * A plugin may rely on reading files, device nodes, Unix sockets, running programs, and writing to
  * its cache directory and the temporary one. It must not open network connections, write to
@@ -48,7 +49,7 @@ enum {
     HR_NO_MEMORY = 3,   /* an allocation failed */
     HR_UNAVAILABLE = 4, /* this machine lacks something that is needed */
     HR_CANCELLED = 5,   /* stopped on request */
-    HR_WRONG = 6        /* a result was shown to be wrong */
+    HR_WRONG = 6        /* a result is known to be wrong, which retires the device */
 };
 
 typedef struct hr_array {
@@ -96,7 +97,7 @@ typedef struct hr_option {
     const char *name;
     const char *summary;
     const char *default_value; /* as a user would write it */
-    uint64_t min;
+    uint64_t min;              /* both included; for an integer and for bytes */
     uint64_t max;
     const char *choices; /* separated by commas; for a tunable integer, values worth trying */
     const char *unit;    /* optional; users may write it after a number */
@@ -120,7 +121,7 @@ typedef struct hr_shape {
     uint32_t input_max; /* 0 for HR_MAX_INPUT */
     uint32_t key_kind;
     uint32_t key_min;
-    uint32_t key_max;
+    uint32_t key_max; /* 0 with HR_KEY_NONE, and only then */
     /* Lengths of the outputs, then zeros. The first is the digest, which meets the target and must
      * look uniformly random. Wherever outputs are stored, those of one input follow each other with
      * no padding. */
@@ -141,12 +142,14 @@ typedef struct hr_answer {
 } hr_answer;
 
 enum {
-    HR_ALGORITHM_OWN_PROTOCOL = 1 /* whatever its shape, its jobs do not come as CryptoNote's do */
+    HR_ALGORITHM_NOT_CRYPTONOTE = 1 /* whatever its shape, its pools have another protocol */
 };
 
 typedef struct hr_algorithm {
     uint32_t size;
     uint32_t required_flags; /* none yet; a host that meets an unknown one skips this algorithm */
+    uint32_t flags;          /* hints: a host ignores those that it does not know */
+    int32_t rank; /* where hashers share a device the highest wins: 0 is plain code, 100 tuned */
     const char *name;
     const char *aliases; /* optional, separated by commas */
     const char *summary;
@@ -155,8 +158,6 @@ typedef struct hr_algorithm {
     hr_array answers;         /* of hr_answer; at least one */
     const char *sample_input; /* a job for benchmarks, in hex; NULL for the first answer's */
     const char *sample_key;
-    int32_t rank;   /* where hashers share a device the highest wins: 0 is plain code, 100 tuned */
-    uint32_t flags; /* hints: a host ignores those that it does not know */
 } hr_algorithm;
 
 /* ---- What the host passes to every call ---- */
@@ -176,8 +177,7 @@ struct hr_call {
     char *message;          /* a failing call says here what failed; see HR_FAIL */
     void *instance;         /* from `init` */
     const char *plugin_dir; /* holds the shared object */
-    const char
-        *cache_dir; /* exists and is this hasher's own, or is NULL; may be emptied any time */
+    const char *cache_dir;  /* this hasher's own, or NULL; it exists, but may be emptied any time */
     void (*log)(const hr_call *call, uint32_t level, const char *text);
     /* A call that takes over a second shows each second that it is alive, or is taken for hung. A
      * `total` of 0 announces a step that cannot report, such as a compiler's, and earns it minutes.
@@ -193,8 +193,6 @@ struct hr_call {
 
 typedef struct hr_init_request {
     uint32_t size;
-    uint16_t abi_major; /* the host's */
-    uint16_t abi_minor;
 } hr_init_request;
 
 typedef struct hr_init_result {
@@ -208,7 +206,7 @@ enum {
     HR_DEVICE_ACCELERATOR = 3
 };
 
-typedef struct hr_device {
+typedef struct hr_device_info {
     uint32_t size;
     uint32_t type;
     uint64_t memory_bytes;
@@ -221,7 +219,7 @@ typedef struct hr_device {
     char name[HR_TEXT_SIZE];
     char other_names[HR_TEXT_SIZE]; /* also matched by users' filters: the vendor, a chip's name */
     char driver[HR_TEXT_SIZE];      /* changes when the driver does */
-} hr_device;
+} hr_device_info;
 
 typedef struct hr_list_request {
     uint32_t size;
@@ -232,19 +230,19 @@ typedef struct hr_list_request {
 typedef struct hr_list_result {
     uint32_t size;
     uint32_t count;
-    hr_device *devices; /* room for `capacity`; see hr_list_add */
+    hr_device_info *devices; /* room for `capacity`; see hr_list_add */
 } hr_list_result;
 
 typedef struct hr_value {
     uint32_t size;
-    uint64_t number;
-    hr_bytes bytes;
+    uint64_t number; /* of an integer, a boolean or a choice */
+    hr_bytes bytes;  /* of HR_TYPE_BYTES */
 } hr_value;
 
 typedef struct hr_open_request {
     uint32_t size;
-    uint32_t device_index;
-    uint32_t algorithm_index;
+    uint32_t device_index;      /* among those listed */
+    uint32_t algorithm_index;   /* among those declared */
     uint32_t cores;             /* the most workers that may compute on the host */
     uint64_t host_memory_bytes; /* the most that the device, its keys and its workers may use */
     uint32_t keys_kept;         /* how many prepared keys the host would like to keep */
@@ -259,13 +257,14 @@ enum {
 
 typedef struct hr_open_result {
     uint32_t size;
-    uint32_t workers; /* 0 for one on each core */
+    uint32_t workers; /* 0 for one on each core, whatever their kind */
     uint32_t worker_kind;
     uint32_t batch_size;  /* hashes that it takes to keep one worker busy; 0 for 1 */
     uint32_t granularity; /* counts are multiples of this where the job allows; 0 for 1 */
     uint32_t batch_limit; /* the most inputs for one `hash`; 0 for no limit */
-    void *device;
-    hr_shape *shape; /* arrives as declared: change what the parameters change */
+    void *device;         /* the plugin's own handle, which later requests bring back */
+    hr_shape *shape;      /* arrives as declared: change what the parameters change */
+    /* The memory that each prepared key and each worker takes. */
     uint64_t key_host_bytes;
     uint64_t key_device_bytes;
     uint64_t worker_host_bytes;
@@ -292,7 +291,7 @@ typedef struct hr_prepare_request {
 
 typedef struct hr_prepare_result {
     uint32_t size;
-    void *key;
+    void *prepared_key;
     char mode[HR_TEXT_SIZE]; /* optional, shown to the user: what was built, and why */
 } hr_prepare_result;
 
@@ -333,8 +332,7 @@ typedef struct hr_search_request {
     uint32_t nonce_width;
     uint32_t nonce_order;
     uint32_t digest_order;
-    /* The nonces are first, first + stride, ... last. They fit the field, and are under 2^48 many.
-     */
+    /* The nonces are first, first + stride, ... last: under 2^48 of them, that fit the field. */
     uint64_t first_nonce;
     uint64_t last_nonce;
     uint64_t stride;
@@ -344,12 +342,12 @@ typedef struct hr_search_request {
 
 typedef struct hr_search_result {
     uint32_t size;
-    uint32_t hit_count; /* every hit among the covered nonces, and no other, in any order */
-    uint64_t *hit_nonces;
+    uint32_t hit_count;   /* every hit among the covered nonces, and no other, in any order */
+    uint64_t *hit_nonces; /* these two have room for `hit_capacity` hits */
     uint8_t *hit_outputs;
     uint64_t covered; /* nonces dealt with, counted from the first, with no gap */
     uint64_t hashes;  /* of those, how many were hashed to the end */
-    uint64_t skipped; /* and how many were abandoned, which only an option may allow */
+    uint64_t skipped; /* and the rest, abandoned: never unless the user has set an option for it */
 } hr_search_result;
 
 /* Calls marked [any thread] may overlap with any call on another handle. A worker has one thread
@@ -444,13 +442,13 @@ __attribute__((format(printf, 3, 4))) static inline void hr_log(const hr_call *c
     call->log(call, level, text);
 }
 
-/* The next device to fill in, or NULL if the host has no room. */
-static inline hr_device *hr_list_add(const hr_list_request *request, hr_list_result *result)
+/* The next device to fill in, with its size set, or NULL if the host has no room. */
+static inline hr_device_info *hr_list_add(const hr_list_request *request, hr_list_result *result)
 {
     if (result->count == request->capacity)
         return NULL;
     const size_t offset = (size_t)request->stride * result->count++;
-    return (hr_device *)(void *)((char *)result->devices + offset);
+    return (hr_device_info *)(void *)((char *)result->devices + offset);
 }
 
 static inline hr_bytes hr_item_input(const hr_hash_request *request, uint32_t index)

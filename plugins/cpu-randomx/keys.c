@@ -242,7 +242,7 @@ hr_status rx_prepare(const hr_call *call, const hr_prepare_request *request,
         status = settle_in(call, key, request->expected_hashes, result->mode);
     pthread_mutex_unlock(&device->lock);
     if (status == HR_OK)
-        result->key = key;
+        result->prepared_key = key;
     else
         rx_release(call, key);
     return status;

@@ -53,7 +53,7 @@ static hr_status prepare(const hr_call *call, const hr_prepare_request *request,
                          hr_prepare_result *result)
 {
     const reference *opened = request->device;
-    return opened->kind->prepare(call, opened->state, request->key, &result->key);
+    return opened->kind->prepare(call, opened->state, request->key, &result->prepared_key);
 }
 
 static void release(const hr_call *call, void *prepared_key)

@@ -134,7 +134,7 @@ hr_status rx_prepare(const hr_call *call, const hr_prepare_request *request,
         return status;
     }
     explain_mode(device, fast, request->expected_hashes, result->mode);
-    result->key = key;
+    result->prepared_key = key;
     return HR_OK;
 }
 

@@ -173,7 +173,7 @@ static hr_status prepare(const hr_call *call, const hr_prepare_request *request,
     key->size = request->key.size;
     memcpy(key->bytes, request->key.data, key->size);
     hr_log(call, HR_LOG_DEBUG, "prepared a key of %zu bytes", key->size);
-    ((fake *)request->device)->latest_key = result->key = key;
+    ((fake *)request->device)->latest_key = result->prepared_key = key;
     return HR_OK;
 }
 
@@ -232,7 +232,7 @@ static hr_status list_devices(const hr_call *call, const hr_list_request *reques
 {
     if (getenv("FAKE_LIST_MISCHIEF"))
         do_mischief(call);
-    hr_device *device = hr_list_add(request, result);
+    hr_device_info *device = hr_list_add(request, result);
     device->type = HR_DEVICE_GPU;
     device->has_pci_address = 1;
     device->pci_bus = FAKE_LISTED;

@@ -25,7 +25,7 @@ static uint32_t find_device(stage *test)
 {
     const char *wanted = getenv("HASHRACK_TEST_DEVICE");
     const uint32_t type = wanted && strcmp(wanted, "cpu") != 0 ? HR_DEVICE_GPU : HR_DEVICE_CPU;
-    hr_device devices[16];
+    hr_device_info devices[16];
     for (size_t i = 0; i < COUNT_OF(devices); i++)
         devices[i].size = sizeof devices[i];
     const hr_list_request request = {sizeof request, COUNT_OF(devices), sizeof *devices};

@@ -20,7 +20,7 @@ extern const hr_answer astro_answers[ASTRO_VERSION_COUNT][1];
 #define ASTROBWT_ALGORITHM(index, rank_, name_, summary_) \
     { \
         .size = sizeof(hr_algorithm), .name = (name_), .rank = (rank_), .summary = (summary_), \
-        .flags = HR_ALGORITHM_OWN_PROTOCOL, .shape = &astro_shapes[index], \
+        .flags = HR_ALGORITHM_NOT_CRYPTONOTE, .shape = &astro_shapes[index], \
         .answers = HR_ARRAY(astro_answers[index]) \
     }
 

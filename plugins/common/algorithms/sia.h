@@ -14,7 +14,7 @@ extern const hr_answer sia_answers[1];
     { \
         .size = sizeof(hr_algorithm), .name = "blake2b/sia", .aliases = "sia", .rank = (rank_), \
         .summary = "Sia: BLAKE2b-256, read as a big-endian number", .shape = &sia_shape, \
-        .flags = HR_ALGORITHM_OWN_PROTOCOL, .answers = HR_ARRAY(sia_answers) \
+        .flags = HR_ALGORITHM_NOT_CRYPTONOTE, .answers = HR_ARRAY(sia_answers) \
     }
 
 #endif

@@ -41,7 +41,7 @@ static void query_text(cl_device_id id, cl_device_info name, char *text, size_t 
     snprintf(text, size, "%.*s", (int)length, start);
 }
 
-static void set_address(hr_device *declared, uint32_t domain, uint32_t bus, uint32_t device,
+static void set_address(hr_device_info *declared, uint32_t domain, uint32_t bus, uint32_t device,
                         uint32_t function)
 {
     declared->has_pci_address = bus <= 0xff && device <= 0x1f && function <= 7;
@@ -51,7 +51,7 @@ static void set_address(hr_device *declared, uint32_t domain, uint32_t bus, uint
     declared->pci_function = function;
 }
 
-static void find_address(cl_device_id id, const char *extensions, hr_device *declared)
+static void find_address(cl_device_id id, const char *extensions, hr_device_info *declared)
 {
     cl_uint khr[4] = {0};
     struct {
@@ -73,7 +73,7 @@ static void find_address(cl_device_id id, const char *extensions, hr_device *dec
     }
 }
 
-static void find_names(const ocl_device *device, const char *extensions, hr_device *declared)
+static void find_names(const ocl_device *device, const char *extensions, hr_device_info *declared)
 {
     enum {
         PART = 80
@@ -103,7 +103,7 @@ static void find_names(const ocl_device *device, const char *extensions, hr_devi
 static bool describe(ocl_device *device)
 {
     cl_device_id id = device->id;
-    hr_device *declared = &device->declared;
+    hr_device_info *declared = &device->declared;
     cl_bool available = CL_FALSE;
     cl_bool compiles = CL_FALSE;
     cl_bool little_endian = CL_FALSE;
@@ -142,9 +142,9 @@ static bool describe(ocl_device *device)
 /* Two drivers may offer one card, and a driver may be registered twice. */
 static bool is_listed(const inventory *found, const ocl_device *device)
 {
-    const hr_device *a = &device->declared;
+    const hr_device_info *a = &device->declared;
     for (const ocl_device *other = found->devices; other < device; other++) {
-        const hr_device *b = &other->declared;
+        const hr_device_info *b = &other->declared;
         if (other->id == device->id ||
             (a->has_pci_address && b->has_pci_address && a->pci_domain == b->pci_domain &&
              a->pci_bus == b->pci_bus && a->pci_device == b->pci_device &&
@@ -166,8 +166,8 @@ static void add_platform(const hr_call *call, cl_platform_id platform, inventory
     count = code == CL_SUCCESS ? (cl_uint)min_u64(count, MAX_DEVICES) : 0;
     for (cl_uint i = 0; i < count && found->count < MAX_DEVICES; i++) {
         ocl_device *device = &found->devices[found->count];
-        *device =
-            (ocl_device){.platform = platform, .id = ids[i], .declared.size = sizeof(hr_device)};
+        *device = (ocl_device){
+            .platform = platform, .id = ids[i], .declared.size = sizeof(hr_device_info)};
         if (!describe(device))
             found->unusable_count++;
         else if (!is_listed(found, device))
@@ -209,7 +209,7 @@ hr_status ocl_list_devices(const hr_call *call, const hr_list_request *request,
                        "%u OpenCL platforms have no usable device; %u are busy, big-endian or "
                        "without a compiler",
                        found->platform_count, found->unusable_count);
-    hr_device *next = NULL;
+    hr_device_info *next = NULL;
     for (uint32_t i = 0; i < found->count && (next = hr_list_add(request, result)); i++) {
         const uint32_t size = next->size;
         memcpy(next, &found->devices[i].declared, min_u64(size, sizeof *next));

@@ -7,7 +7,7 @@
 typedef struct ocl_device {
     cl_platform_id platform;
     cl_device_id id;
-    hr_device declared;
+    hr_device_info declared;
     uint64_t max_buffer_bytes;
     uint64_t local_bytes;
     size_t max_group_size;
