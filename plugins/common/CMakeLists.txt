@@ -1,6 +1,6 @@
 add_library(hashrack_algorithms STATIC
     algorithms/argon2.c algorithms/astrobwt.c algorithms/randomx.c algorithms/sia.c
-    randomx/cache.c randomx/superscalar.c)
+    randomx/aes_tables.c randomx/cache.c randomx/superscalar.c)
 target_include_directories(hashrack_algorithms PUBLIC . "${PROJECT_SOURCE_DIR}/kernels")
 target_link_libraries(hashrack_algorithms PUBLIC hashrack::plugin hashrack_strict PkgConfig::B2)
 

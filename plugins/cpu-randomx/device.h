@@ -9,8 +9,6 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#define RX_DATASET_BYTES ((uint64_t)RX_DATASET_ITEMS * RX_ITEM_BYTES)
-
 enum {
     OPTION_MODE = CPU_OPTION_COUNT,
     OPTION_INTERLEAVE,

@@ -12,7 +12,7 @@ static const hr_option options[] = {
     {.size = sizeof(hr_option),
      .type = HR_TYPE_INTEGER,
      .name = "light_interleave",
-     .summary = "the same in light mode; 0 takes what 40 MiB allows, over all workers",
+     .summary = "the same in light mode; 0 takes up to 4, within 40 MiB over all workers",
      .default_value = "0",
      .max = RX_MAX_LANES}};
 

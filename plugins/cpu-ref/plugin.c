@@ -1,4 +1,4 @@
-/* cpu-ref: the plain hasher that judges all the others. It shares no hashing code with them. */
+/* cpu-ref: the plain hasher that judges all the others. */
 #include "algorithms/argon2.h"
 #include "algorithms/astrobwt.h"
 #include "algorithms/randomx.h"

@@ -75,10 +75,9 @@ hr_status argon2_plan_memory(const hr_call *call, argon2_device *device, hr_open
     if (!most)
         return refuse(call, device, hash_bytes + table_bytes(device));
 
-    const bool is_cpu = opened->device->declared.type == HR_DEVICE_CPU;
     device->resident_groups =
-        opened->device->compute_units * (is_cpu ? 1U : GROUPS_ON_A_COMPUTE_UNIT);
-    const uint64_t groups = (uint64_t)device->resident_groups * (is_cpu ? 4 : 1);
+        opened->device->compute_units * (opened->device->is_cpu ? 1U : GROUPS_ON_A_COMPUTE_UNIT);
+    const uint64_t groups = (uint64_t)device->resident_groups * (opened->device->is_cpu ? 4 : 1);
     uint64_t count = min_u64(divide_up(groups, device->layout.lanes),
                              hashes_that_fit(device, USUAL_MEMORY_BYTES, queues, hash_bytes));
     TRY(ocl_fit_batch(call, opened, most, &count));

@@ -8,9 +8,6 @@ enum {
     LINKS_IN_A_LAUNCH = 2048
 };
 
-/* Two launches may be running when a cancellation comes, and displays freeze during one. */
-static const double longest_launch_seconds = 0.06;
-
 /* Makes the table hold `pass`, if that has references in it. */
 static hr_status provide_table(const hr_call *call, argon2_worker *worker, uint32_t pass)
 {
@@ -46,9 +43,9 @@ static hr_status pace(const hr_call *call, argon2_worker *worker, bool was_cut_s
 {
     double seconds = 0;
     TRY(ocl_pace(call, &worker->line.queue, &seconds));
-    if (seconds > longest_launch_seconds && worker->launch_steps > MIN_LAUNCH_STEPS)
+    if (seconds > OCL_LONGEST_LAUNCH_SECONDS && worker->launch_steps > MIN_LAUNCH_STEPS)
         worker->launch_steps /= 2;
-    else if (was_cut_short && seconds >= 0 && seconds < longest_launch_seconds / 3 &&
+    else if (was_cut_short && seconds >= 0 && seconds < OCL_LONGEST_LAUNCH_SECONDS / 3 &&
              worker->launch_steps < MAX_LAUNCH_STEPS)
         worker->launch_steps *= 2;
     return HR_OK;

@@ -49,9 +49,8 @@ static hr_status set_up_device(const hr_call *call, const hr_open_request *reque
 {
     sia_device *device = handle;
     ocl_context *opened = &device->opened;
-    const bool is_cpu = opened->device->declared.type == HR_DEVICE_CPU;
     uint64_t count = (uint64_t)opened->device->compute_units *
-                     (is_cpu ? NONCES_ON_A_CPU_UNIT : NONCES_ON_A_GPU_UNIT);
+                     (opened->device->is_cpu ? NONCES_ON_A_CPU_UNIT : NONCES_ON_A_GPU_UNIT);
     TRY(ocl_fit_batch(call, opened, INT32_MAX, &count));
     opened->round_size = (uint32_t)count;
     device->nonces_for_an_item = (uint32_t)option_number(request, OPTION_NONCES);

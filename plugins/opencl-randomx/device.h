@@ -9,7 +9,6 @@
 #include <pthread.h>
 
 #define MAX_DATASETS 8
-#define DATASET_BYTES ((uint64_t)RX_DATASET_ITEMS * RX_ITEM_BYTES)
 
 typedef struct device_key {
     struct rx_device *device;

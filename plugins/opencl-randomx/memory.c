@@ -1,5 +1,6 @@
 /* Sizing and allocating opencl-randomx's memory. */
 #include "device.h"
+#include "randomx/aes_tables.h"
 
 enum {
     HASHES_ON_A_COMPUTE_UNIT = 384,
@@ -12,7 +13,7 @@ static uint64_t hash_bytes(const rx_device *device)
     return device->variant->l3_bytes + sizeof(rx_state) + OUTPUT_BYTES;
 }
 
-/* Rate follows the hashes in flight, so further keys get only what those can spare. Returns the
+/* More hashes in flight are faster, so further keys get only what those can spare. Returns the
  * bytes that keys take. */
 static uint64_t plan_keys(rx_device *device, uint32_t keys_kept)
 {
@@ -22,10 +23,10 @@ static uint64_t plan_keys(rx_device *device, uint32_t keys_kept)
     /* Light mode is several times slower, so the first dataset is worth most of the memory. */
     const uint64_t least_left = device->mode == MODE_FAST ? hash_bytes(device) : memory / 5;
     while (device->dataset_count < most &&
-           taken + DATASET_BYTES + (device->dataset_count ? memory / 10 * 9 : least_left) <=
+           taken + RX_DATASET_BYTES + (device->dataset_count ? memory / 10 * 9 : least_left) <=
                memory) {
         device->dataset_count++;
-        taken += DATASET_BYTES;
+        taken += RX_DATASET_BYTES;
     }
     return taken;
 }
@@ -51,7 +52,7 @@ hr_status rx_plan_memory(const hr_call *call, uint32_t keys_kept, rx_device *dev
     const uint64_t key_bytes = plan_keys(device, keys_kept);
     const uint64_t light_bytes = keys_kept * sizeof(rx_key) + hash_bytes(device);
     if (device->mode == MODE_FAST && !device->dataset_count)
-        return ocl_refuse_memory(call, opened, "fast mode", light_bytes + DATASET_BYTES,
+        return ocl_refuse_memory(call, opened, "fast mode", light_bytes + RX_DATASET_BYTES,
                                  RX_CACHE_BYTES);
     if (light_bytes > opened->memory_bytes || RX_CACHE_BYTES > opened->max_buffer_bytes)
         return ocl_refuse_memory(call, opened, "light mode", light_bytes, RX_CACHE_BYTES);
@@ -61,46 +62,16 @@ hr_status rx_plan_memory(const hr_call *call, uint32_t keys_kept, rx_device *dev
     const uint64_t most =
         min_u64(min_u64(fitting / queues, opened->max_buffer_bytes / sizeof(rx_state)),
                 ocl_split_capacity(opened, device->layout.l3_bytes));
-    const bool is_cpu = opened->device->declared.type == HR_DEVICE_CPU;
-    uint64_t count = opened->device->compute_units *
-                     (is_cpu ? device->worksize : HASHES_ON_A_COMPUTE_UNIT / queues);
+    uint64_t count =
+        opened->device->compute_units *
+        (opened->device->is_cpu ? device->worksize : HASHES_ON_A_COMPUTE_UNIT / queues);
     TRY(ocl_fit_batch(call, opened, most, &count));
     plan_shelves(device, count);
 
     device->opened.queues = queues;
-    result->key_device_bytes = sizeof(rx_key) + (device->dataset_count ? DATASET_BYTES : 0);
+    result->key_device_bytes = sizeof(rx_key) + (device->dataset_count ? RX_DATASET_BYTES : 0);
     result->worker_device_bytes = device->opened.round_size * hash_bytes(device);
     return HR_OK;
-}
-
-static uint8_t field_product(uint8_t a, uint8_t b)
-{
-    uint8_t product = 0;
-    for (; b; b >>= 1, a = (uint8_t)(a << 1 ^ (a >> 7) * 0x1b))
-        product ^= (uint8_t)((b & 1) * a);
-    return product;
-}
-
-static uint32_t column_of(uint8_t byte, uint32_t factors)
-{
-    uint32_t column = 0;
-    for (uint32_t shift = 0; shift < 32; shift += 8)
-        column |= (uint32_t)field_product(byte, (uint8_t)(factors >> shift)) << shift;
-    return column;
-}
-
-/* FIPS 197, 5.1 and 5.3. */
-static void make_aes_tables(rx_tables *tables)
-{
-    for (uint32_t byte = 0; byte < 256; byte++) {
-        uint32_t inverse = 255;
-        while (inverse && field_product((uint8_t)byte, (uint8_t)inverse) != 1)
-            inverse--;
-        const uint32_t spread = inverse ^ inverse << 1 ^ inverse << 2 ^ inverse << 3 ^ inverse << 4;
-        const uint8_t substitute = (uint8_t)(spread ^ spread >> 8 ^ 0x63);
-        tables->aes[0][substitute] = column_of((uint8_t)byte, 0x0b0d090e);
-        tables->aes[1][byte] = column_of(substitute, 0x03010102);
-    }
 }
 
 hr_status rx_set_up_worker(const hr_call *call, void *device_handle, void *worker_handle)
@@ -110,7 +81,7 @@ hr_status rx_set_up_worker(const hr_call *call, void *device_handle, void *worke
     worker->line.run_round = rx_run_round;
     ocl_queue *queue = &worker->line.queue;
     rx_tables tables;
-    make_aes_tables(&tables);
+    rx_make_aes_tables(tables.aes);
     rx_constants_of(device->variant, &tables.keys);
     TRY(ocl_buffer_set(call, queue, &worker->tables, &tables, sizeof tables));
     TRY(ocl_buffer_reserve(call, queue, &worker->states,

@@ -6,9 +6,6 @@ enum {
     FIRST_LAUNCH_ITERATIONS = 16
 };
 
-/* Two launches may be running when a cancellation comes, and displays freeze during one. */
-static const double longest_launch_seconds = 0.06;
-
 static hr_status sweep_scratchpads(const hr_call *call, rx_worker *worker, const char *kernel,
                                    uint32_t count)
 {
@@ -51,9 +48,9 @@ static hr_status run_program(const hr_call *call, rx_worker *worker, const devic
         double seconds = 0;
         TRY(ocl_pace(call, &worker->line.queue, &seconds));
         /* The wait for a program's first launch times another kernel. */
-        if (first && seconds > longest_launch_seconds && *length > 1)
+        if (first && seconds > OCL_LONGEST_LAUNCH_SECONDS && *length > 1)
             *length /= 2;
-        else if (first && seconds < longest_launch_seconds / 5 && *length < longest)
+        else if (first && seconds < OCL_LONGEST_LAUNCH_SECONDS / 5 && *length < longest)
             *length *= 2;
     }
     return HR_OK;

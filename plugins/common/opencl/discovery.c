@@ -130,8 +130,9 @@ static bool describe(ocl_device *device)
 
     cl_bool unified = CL_FALSE;
     cl_uint generation = 0;
-    device->shares_host_memory = declared->type == HR_DEVICE_CPU ||
-                                 (QUERY(id, CL_DEVICE_HOST_UNIFIED_MEMORY, unified) && unified);
+    device->is_cpu = declared->type == HR_DEVICE_CPU;
+    device->shares_host_memory =
+        device->is_cpu || (QUERY(id, CL_DEVICE_HOST_UNIFIED_MEMORY, unified) && unified);
     if (strstr(extensions, "cl_nv_compiler_options") &&
         QUERY(id, QUERY_COMPUTE_MAJOR_NV, generation) && generation >= 5)
         device->ptx_generation = generation;

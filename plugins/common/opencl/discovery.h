@@ -13,6 +13,7 @@ typedef struct ocl_device {
     size_t max_group_size;
     uint32_t compute_units;
     uint32_t ptx_generation; /* NVIDIA's compute capability, from 5; otherwise 0 */
+    bool is_cpu;
     bool shares_host_memory;
     bool has_doubles;
     bool is_simulator;

@@ -132,7 +132,7 @@ static cl_int add_mark(const ocl_queue *queue, cl_event *mark)
 /* On a CPU the wait may include compiling the kernel, or simulating it. */
 static void show_life(const hr_call *call, const ocl_queue *queue)
 {
-    call->progress(call, NULL, 0, queue->opened->device->declared.type != HR_DEVICE_CPU);
+    call->progress(call, NULL, 0, !queue->opened->device->is_cpu);
 }
 
 hr_status ocl_pace(const hr_call *call, ocl_queue *queue, double *waited_seconds)

@@ -45,6 +45,9 @@ hr_status ocl_launch_groups(const hr_call *call, ocl_queue *queue, const char *n
 hr_status ocl_launch(const hr_call *call, ocl_queue *queue, const char *name, uint64_t count,
                      const ocl_argument *arguments);
 
+/* Two launches may be running when a cancellation comes, and displays freeze during one. */
+#define OCL_LONGEST_LAUNCH_SECONDS 0.06
+
 /* Call it after each long launch. It waits for the one before, so that the device always has work
  * but little is left to wait for after a cancellation, which it reports. `waited_seconds`, which
  * may be NULL, is then roughly that launch's duration, or negative if there was none. */

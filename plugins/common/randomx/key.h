@@ -7,6 +7,7 @@
 #include "words.h"
 
 #define RX_CACHE_BYTES ((uint64_t)RX_CACHE_ITEMS * RX_ITEM_BYTES)
+#define RX_DATASET_BYTES ((uint64_t)RX_DATASET_ITEMS * RX_ITEM_BYTES)
 
 typedef struct rx_key {
     uint64_t cache[RX_CACHE_ITEMS][8];

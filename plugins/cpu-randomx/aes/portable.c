@@ -1,38 +1,15 @@
 /* AES rounds from tables. Nothing here is secret, so their timing does not matter. */
 #include "aes/aes.h"
+#include "randomx/aes_tables.h"
 #include "words.h"
 
 #include <pthread.h>
 
-/* For decrypting and encrypting: what a byte of the first row adds to its column. */
 static uint32_t tables[2][256];
-
-static uint32_t multiply(uint32_t a, uint32_t b)
-{
-    uint32_t product = 0;
-    for (; b; b >>= 1, a = a << 1 ^ (a >> 7) * 0x11b)
-        product ^= (b & 1) * a;
-    return product;
-}
-
-static uint32_t substitute(uint32_t byte)
-{
-    uint32_t inverse = byte;
-    for (uint32_t i = 0; i < 6; i++)
-        inverse = multiply(multiply(inverse, inverse), byte);
-    inverse = multiply(inverse, inverse); /* the 254th power */
-    const uint32_t spread = inverse ^ inverse << 1 ^ inverse << 2 ^ inverse << 3 ^ inverse << 4;
-    return (spread ^ spread >> 8 ^ 0x63) & 0xff;
-}
 
 static void make_tables(void)
 {
-    for (uint32_t in = 0; in < 256; in++) {
-        const uint32_t out = substitute(in);
-        tables[1][in] = multiply(out, 2) | out << 8 | out << 16 | multiply(out, 3) << 24;
-        tables[0][out] = multiply(in, 14) | multiply(in, 9) << 8 | multiply(in, 13) << 16 |
-                         multiply(in, 11) << 24;
-    }
+    rx_make_aes_tables(tables);
 }
 
 static inline void one_round(uint8_t *column, bool encrypts, const uint8_t *key)

@@ -43,7 +43,7 @@ enum { DO_ADD = 0, DO_AND = 4, DO_SUB = 5, DO_XOR = 6, DO_CMP = 7 };
 enum { DO_TEST = 0, DO_NEG = 3, DO_MUL = 4, DO_IMUL = 5 };
 enum { DO_ROL = 0, DO_ROR = 1, DO_SHR = 5 };
 enum { DO_NTA = 0, DO_T0 = 1, DO_T1 = 2, DO_LDMXCSR = 2 };
-enum { DO_VROR = 0, DO_VSHR = 2, DO_VSHL = 6 };
+enum { DO_VROR = 0, DO_VSHL = 6 };
 enum { JZ = 0x840f, JNZ = 0x850f, RET = 0xc3 };
 /* clang-format on */
 
