@@ -50,9 +50,9 @@ endif()
 
 add_unit_test(astrobwt_sorts SOURCES unit/stage.c
     LIBRARIES opencl_astrobwt_rounds PkgConfig::DIVSUFSORT)
-add_unit_test(cpu_astrobwt_sort LIBRARIES tuned_astrobwt_sort PkgConfig::DIVSUFSORT)
+add_unit_test(cpu_astrobwt_sort LIBRARIES fast_astrobwt_sort PkgConfig::DIVSUFSORT)
 add_unit_test(cpu_plan LIBRARIES hashrack_cpu)
-add_unit_test(cpu_randomx_compilers LIBRARIES tuned_randomx)
+add_unit_test(cpu_randomx_compilers LIBRARIES fast_randomx)
 add_unit_test(randomx LIBRARIES reference_randomx randomx)
 add_unit_test(randomx_instructions LIBRARIES reference_randomx)
 add_unit_test(randomx_stages SOURCES unit/stage.c LIBRARIES opencl_randomx_rounds reference_randomx)

@@ -1,10 +1,10 @@
 # Apart from the plugin, so that the tests can reach the sort.
-add_library(tuned_astrobwt_sort STATIC bundles.c sort.c)
-target_include_directories(tuned_astrobwt_sort PUBLIC .)
-target_link_libraries(tuned_astrobwt_sort PUBLIC hashrack_cpu)
+add_library(fast_astrobwt_sort STATIC bundles.c sort.c)
+target_include_directories(fast_astrobwt_sort PUBLIC .)
+target_link_libraries(fast_astrobwt_sort PUBLIC hashrack_cpu)
 
 hashrack_add_plugin(cpu-astrobwt SOURCES plugin.c primitives.c sha256/sha256.c text.c
-    LIBRARIES tuned_astrobwt_sort PkgConfig::SODIUM)
+    LIBRARIES fast_astrobwt_sort PkgConfig::SODIUM)
 hashrack_x86_sources(cpu-astrobwt "${HASHRACK_AVX2}" sha256/avx2.c)
 hashrack_x86_sources(cpu-astrobwt "${HASHRACK_AVX512}" sha256/avx512.c)
 hashrack_x86_sources(cpu-astrobwt "${HASHRACK_SSE4};-msha" sha256/ni.c)

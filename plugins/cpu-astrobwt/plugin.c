@@ -15,7 +15,7 @@ static const hr_option options[] = {CPU_OPTIONS,
                                     {.size = sizeof(hr_option),
                                      .type = HR_TYPE_BOOLEAN,
                                      .flags = HR_OPTION_TUNABLE,
-                                     .name = "sha",
+                                     .name = "sha_extensions",
                                      .summary = "use the SHA extensions where the CPU has them",
                                      .default_value = "yes"}};
 
@@ -75,6 +75,6 @@ static hr_status hash(const hr_call *call, const hr_hash_request *request, hr_ha
     return HR_OK;
 }
 
-REGISTER_HASHER(.name = "cpu-astrobwt", .summary = "AstroBWT v3, tuned for the CPU",
+REGISTER_HASHER(.name = "cpu-astrobwt", .summary = "AstroBWT v3, fast on the CPU",
                 .algorithms = HR_ARRAY(algorithms), .options = HR_ARRAY(options), CPU_LIFECYCLE,
                 .hash = hash);

@@ -1,12 +1,12 @@
 # Apart from the plugin, so that the tests can reach each stage.
-add_library(tuned_randomx STATIC
+add_library(fast_randomx STATIC
     aes/portable.c code.c hash.c interpreter.c items.c program.c)
-hashrack_x86_sources(tuned_randomx "" x86/item_compiler.c x86/program_compiler.c)
-hashrack_x86_sources(tuned_randomx "${HASHRACK_SSE4}" aes/ni.c)
-hashrack_x86_sources(tuned_randomx "${HASHRACK_AVX2};-mvaes" aes/vaes.c)
-hashrack_x86_sources(tuned_randomx "${HASHRACK_AVX512}" x86/wide_items.c)
-target_include_directories(tuned_randomx PUBLIC .)
-target_link_libraries(tuned_randomx PUBLIC hashrack_argon2 PkgConfig::SODIUM Threads::Threads m)
-target_compile_options(tuned_randomx PRIVATE -frounding-math -ffp-contract=off -fno-math-errno)
+hashrack_x86_sources(fast_randomx "" x86/item_compiler.c x86/program_compiler.c)
+hashrack_x86_sources(fast_randomx "${HASHRACK_SSE4}" aes/ni.c)
+hashrack_x86_sources(fast_randomx "${HASHRACK_AVX2};-mvaes" aes/vaes.c)
+hashrack_x86_sources(fast_randomx "${HASHRACK_AVX512}" x86/wide_items.c)
+target_include_directories(fast_randomx PUBLIC .)
+target_link_libraries(fast_randomx PUBLIC hashrack_argon2 PkgConfig::SODIUM Threads::Threads m)
+target_compile_options(fast_randomx PRIVATE -frounding-math -ffp-contract=off -fno-math-errno)
 
-hashrack_add_plugin(cpu-randomx SOURCES builder.c keys.c memory.c plugin.c LIBRARIES tuned_randomx)
+hashrack_add_plugin(cpu-randomx SOURCES builder.c keys.c memory.c plugin.c LIBRARIES fast_randomx)

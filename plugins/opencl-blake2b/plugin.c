@@ -37,10 +37,10 @@ static const hr_option options[] = {
     OCL_OPTIONS("50"),
     TUNABLE_OPTION("worksize", "0", 0, 1024, "64, 128, 256, 512",
                    "work-items in a group, a multiple of 32; 0 suits the device"),
-    TUNABLE_OPTION("nonces", "64", 1, 4096, "16, 64, 256",
+    TUNABLE_OPTION("nonces_per_item", "64", 1, 4096, "16, 64, 256",
                    "nonces that each work-item tries in a launch"),
-    TUNABLE_OPTION("multiplied", "4", 0, 4, NULL,
-                   "how many of four shifts NVIDIA's multiplier takes over")};
+    TUNABLE_OPTION("multiplied_shifts", "4", 0, 4, NULL,
+                   "shifts in each G that NVIDIA's otherwise idle multiplier does")};
 
 static const hr_algorithm algorithms[] = {SIA_ALGORITHM(50)};
 

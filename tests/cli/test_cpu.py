@@ -1,4 +1,4 @@
-"""What the tuned CPU hashers have in common, and Argon2 and AstroBWT against the reference."""
+"""What the fast CPU hashers have in common, and Argon2 and AstroBWT against the reference."""
 
 import os
 import random
@@ -8,7 +8,7 @@ from pathlib import Path
 from harness import FULL, Case, children, cpu, field, instruction_sets, main, seeded_argon2, start
 
 
-class Tuned(Case):
+class Fast(Case):
     def setUp(self):
         self.random = random.Random(self.id())
 
@@ -47,7 +47,7 @@ class Tuned(Case):
 
     def test_astrobwt_on_seeded_inputs(self):
         text = self.inputs(100000 if FULL else 203, [1, 48, 48, 55, 56, 64, 300])
-        ways = [{}] + [{"isa": isa, "sha": "no"} for isa in instruction_sets()]
+        ways = [{}] + [{"isa": isa, "sha_extensions": "no"} for isa in instruction_sets()]
         self.compare("astrobwt/v3", "cpu-astrobwt", text, ways)
 
     def test_they_are_the_default_and_say_what_they_got(self):

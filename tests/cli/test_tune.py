@@ -79,7 +79,7 @@ class Tune(Case):
         self.refuse(
             "has enabled, devices, priority, intensity", "tune", "--set=opencl-blake2b.speed=1"
         )
-        self.refuse("from 0 to 4", "tune", "--set=opencl-blake2b.multiplied=5")
+        self.refuse("from 0 to 4", "tune", "--set=opencl-blake2b.multiplied_shifts=5")
 
 
 main()

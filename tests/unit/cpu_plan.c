@@ -1,4 +1,4 @@
-/* Where the tuned hashers put their workers, on machines that hwloc makes up. */
+/* Where the fast hashers put their workers, on machines that hwloc makes up. */
 #include "cpu/plan.h"
 #include "testing.h"
 

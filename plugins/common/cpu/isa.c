@@ -1,4 +1,4 @@
-/* The instruction sets that the tuned hashers choose from at run time. */
+/* The instruction sets that the fast hashers choose from at run time. */
 #include "cpu/isa.h"
 
 #ifdef __x86_64__

@@ -1,4 +1,4 @@
-/* The instruction sets that the tuned hashers choose from at run time. */
+/* The instruction sets that the fast hashers choose from at run time. */
 #ifndef HASHRACK_CPU_ISA_H
 #define HASHRACK_CPU_ISA_H
 

@@ -1,4 +1,4 @@
-/* Opening and closing devices and workers, which every tuned CPU hasher does alike. */
+/* Opening and closing devices and workers, which every fast CPU hasher does alike. */
 #include "cpu/lifecycle.h"
 
 #include <errno.h>

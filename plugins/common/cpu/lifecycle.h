@@ -1,4 +1,4 @@
-/* Opening and closing devices and workers, which every tuned CPU hasher does alike. */
+/* Opening and closing devices and workers, which every fast CPU hasher does alike. */
 #ifndef HASHRACK_CPU_LIFECYCLE_H
 #define HASHRACK_CPU_LIFECYCLE_H
 
@@ -26,7 +26,7 @@ enum {
      .summary = "workers, within the limit on threads; 0 is as many as the caches support"}, \
     {.size = sizeof(hr_option), .type = HR_TYPE_CHOICE, \
      .name = "pin", .default_value = "auto", .choices = "auto, yes, no", \
-     .summary = "keep each worker on one processor; auto does unless the threads are limited"}
+     .summary = "keep each worker on one processor; auto does unless the workers are cut"}
 /* clang-format on */
 
 typedef struct cpu_context {
