@@ -1,8 +1,9 @@
 /* Filling memory (RFC 9106, 3.2), which is bound by the memory bus and its latency.
  *
  * References favour recent blocks, so the WINDOW blocks before the previous one are kept in local
- * memory. Each work-item reads only the words that it wrote, there and in its own lane, so neither
- * needs a barrier. Loads are issued a step ahead wherever the address is known by then. */
+ * memory. A block is stored only as it leaves there, so that the device's cache holds older ones.
+ * Each work-item reads only the words that it wrote, there and in its own lane, so neither needs a
+ * barrier. Loads are issued a step ahead wherever the address is known by then. */
 
 typedef struct position {
     uint pass;
@@ -27,19 +28,23 @@ bool is_in_table(const argon2_layout layout, const position at)
            (layout.type == TYPE_ID && at.pass == 0 && at.index < 2 * layout.segment_blocks);
 }
 
-/* Gives `referenced` the block that `reference` names from the position `at`. The window holds the
- * `kept` blocks before the previous one, the newest in slot `newest`. */
+/* The block that lies `distance` before the position `at`, counting round the end of the lane. */
+#define BLOCK_BEFORE(of_lane, distance) \
+    BLOCK((of_lane)*lane_blocks + at.index - (distance) + (at.index < (distance) ? lane_blocks : 0))
+
+/* The window's blocks by age, the newest being in slot `newest`. */
+#define SLOT_OF(age) (newest >= (age) ? newest - (age) : newest + WINDOW - (age))
+#define WINDOW_BLOCK(slot) (ulong4)(window[slot][0][t], window[slot][1][t])
+
+/* Gives `referenced` the block that `reference` names. The window holds `kept` blocks. */
 #define FETCH(reference) \
     do { \
         const uint2 target = (reference); \
         const uint age = target.y - 2; \
-        if (target.x == lane && age < kept) { \
-            const uint slot = newest >= age ? newest - age : newest + WINDOW - age; \
-            referenced = (ulong4)(window[slot][0][t], window[slot][1][t]); \
-        } else { \
-            const uint wrap = at.index < target.y ? lane_blocks : 0; \
-            referenced = block_load(BLOCK(target.x * lane_blocks + at.index - target.y + wrap)); \
-        } \
+        if (target.x == lane && age < kept) \
+            referenced = WINDOW_BLOCK(SLOT_OF(age)); \
+        else \
+            referenced = block_load(BLOCK_BEFORE(target.x, target.y)); \
     } while (0)
 
 #define TABLE_REFERENCE \
@@ -52,11 +57,18 @@ bool is_in_table(const argon2_layout layout, const position at)
 
 /* One work-group for each lane of each hash. */
 __attribute__((reqd_work_group_size(ARGON2_GROUP_SIZE, 1, 1))) kernel void
-fill(SPLIT_PARAMETERS, const argon2_layout layout, const argon2_stretch stretch,
+fill(SPLIT_PARAMETERS, argon2_layout layout, const argon2_stretch stretch,
      global const uint2 *restrict table)
 {
     local ulong words[ARGON2_BLOCK_WORDS];
     local ulong2 window[WINDOW][2][ARGON2_GROUP_SIZE];
+#if PRESET_SEGMENT_BLOCKS
+    /* As constants, these shorten the loop. */
+    layout.type = TYPE_ID;
+    layout.version = 19;
+    layout.lanes = 1;
+    layout.segment_blocks = PRESET_SEGMENT_BLOCKS;
+#endif
     const uint t = get_local_id(0);
     const uint lane_blocks = SLICES * layout.segment_blocks;
     const uint lane = get_group_id(0) % layout.lanes;
@@ -67,17 +79,19 @@ fill(SPLIT_PARAMETERS, const argon2_layout layout, const argon2_stretch stretch,
                    stretch.index - stretch.index % layout.segment_blocks};
     uint kept = 0;
     uint newest = 0;
-    global const ulong *before = BLOCK(lane_start + (at.index ? at.index : lane_blocks) - 1);
+    global const ulong *before = BLOCK_BEFORE(lane, 1);
     ulong4 previous = block_load(before);
     ulong4 old = OLD_BLOCK;
     ulong4 referenced;
     FETCH(is_in_table(layout, at) ? TABLE_REFERENCE : REFERENCE_FROM(before[0]));
 
     for (uint left = stretch.count; left--;) {
-        global ulong *destination = BLOCK(lane_start + at.index);
         const ulong4 mixed = previous ^ referenced;
         const ulong4 addend = mixed ^ old;
         newest = newest == WINDOW - 1 ? 0 : newest + 1;
+        /* The first block to leave is an earlier launch's. */
+        if (stretch.count - left > WINDOW + 1)
+            block_store(BLOCK_BEFORE(lane, WINDOW + 1), WINDOW_BLOCK(newest));
         kept = min(kept + 1, (uint)WINDOW);
         window[newest][0][t] = previous.lo;
         window[newest][1][t] = previous.hi;
@@ -93,6 +107,8 @@ fill(SPLIT_PARAMETERS, const argon2_layout layout, const argon2_stretch stretch,
         const ulong random = first_word(words, previous);
         if (left && !known)
             FETCH(REFERENCE_FROM(random));
-        block_store(destination, previous);
     }
+    block_store(BLOCK_BEFORE(lane, 1), previous);
+    for (uint age = 0; age < min(stretch.count - 1, (uint)WINDOW); age++)
+        block_store(BLOCK_BEFORE(lane, age + 2), WINDOW_BLOCK(SLOT_OF(age)));
 }

@@ -24,8 +24,8 @@ ulong4 block_load(global const ulong *block)
 void block_store(global ulong *block, const ulong4 words)
 {
     global ulong2 *pairs = (global ulong2 *)block + get_local_id(0);
-    pairs[0] = words.lo;
-    pairs[ARGON2_GROUP_SIZE] = words.hi;
+    store_and_keep(pairs, words.lo);
+    store_and_keep(pairs + ARGON2_GROUP_SIZE, words.hi);
 }
 
 /* OPEN_HASH declares what BLOCK needs in order to find a block of one hash by its number, which is

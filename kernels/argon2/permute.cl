@@ -57,9 +57,9 @@ ulong4 to_diagonal(local ulong *words, ulong4 v, const bool on_columns)
 {
 #if USE_PTX
     const uint t = get_local_id(0);
-    v.s1 = warp_take_long(v.s1, (t & 28) + (t + 1) % 4, words);
-    v.s2 = warp_take_long(v.s2, t ^ 2, words);
-    v.s3 = warp_take_long(v.s3, (t & 28) + (t + 3) % 4, words);
+    v.s1 = warp_take_long(v.s1, (t & 28) + (t + 1) % 4);
+    v.s2 = warp_take_long(v.s2, t ^ 2);
+    v.s3 = warp_take_long(v.s3, (t & 28) + (t + 3) % 4);
     /* The next exchange writes places that others have read. */
     warp_barrier();
 #else
@@ -89,7 +89,7 @@ ulong4 permute(local ulong *words, ulong4 v)
 ulong first_word(local ulong *words, const ulong4 block)
 {
 #if USE_PTX
-    return warp_take_long(block.s0, 0, words);
+    return warp_take_long(block.s0, 0);
 #else
     /* Place 0 is work-item 0's, and `permute` passes a barrier before it writes there. */
     if (get_local_id(0) == 0)

@@ -12,3 +12,16 @@ uint2 load_and_keep(global const uint2 *address)
     return *address;
 #endif
 }
+
+void store_and_keep(global ulong2 *address, const ulong2 pair)
+{
+#if USE_PTX >= 8
+    __asm__ volatile(
+        "{.reg .b64 policy; createpolicy.fractional.L2::evict_last.b64 policy, 1.0;\n\t"
+        "st.global.L2::cache_hint.v2.u64 [%0], {%1, %2}, policy;}" ::"l"(address),
+        "l"(pair.s0), "l"(pair.s1)
+        : "memory");
+#else
+    *address = pair;
+#endif
+}

@@ -1,9 +1,9 @@
-/* Passing words within a work-group of 32. Every work-item must make the call. The portable twins
- * go through `spare`, which has room for 32 words and which they leave free for the next call. */
+/* Passing words within a work-group of 32. Every work-item must make the call. Portable code
+ * has only the barrier, and passes them through local memory. */
 
 #if USE_PTX
 
-uint warp_take(const uint word, const uint from, local ulong *spare)
+uint warp_take(const uint word, const uint from)
 {
     uint taken;
     __asm__ volatile("shfl.sync.idx.b32 %0, %1, %2, 31, 0xffffffff;"
@@ -12,9 +12,9 @@ uint warp_take(const uint word, const uint from, local ulong *spare)
     return taken;
 }
 
-ulong warp_take_long(const ulong word, const uint from, local ulong *spare)
+ulong warp_take_long(const ulong word, const uint from)
 {
-    return upsample(warp_take(word >> 32, from, spare), warp_take((uint)word, from, spare));
+    return upsample(warp_take(word >> 32, from), warp_take((uint)word, from));
 }
 
 /* Orders accesses to local memory. */
@@ -28,15 +28,6 @@ void warp_barrier(void)
 void warp_barrier(void)
 {
     barrier(CLK_LOCAL_MEM_FENCE);
-}
-
-ulong warp_take_long(const ulong word, const uint from, local ulong *spare)
-{
-    spare[get_local_id(0)] = word;
-    warp_barrier();
-    const ulong taken = spare[from];
-    warp_barrier();
-    return taken;
 }
 
 #endif

@@ -9,7 +9,7 @@
 typedef struct argon2_device {
     ocl_context opened;
     argon2_layout layout;
-    uint8_t *extras;          /* the secret, then the associated data */
+    argon2_config *config;
     uint32_t blocks;          /* in one hash */
     uint32_t resident_groups; /* that the device runs at once, roughly */
     uint32_t table_passes;    /* that the table of references holds at a time; 0 without one */

@@ -92,7 +92,7 @@ hr_status argon2_allocate(const hr_call *call, argon2_worker *worker)
     const argon2_device *device = worker->device;
     ocl_queue *queue = &worker->line.queue;
     const uint64_t count = device->opened.round_size;
-    TRY(ocl_buffer_set(call, queue, &worker->extras, device->extras,
+    TRY(ocl_buffer_set(call, queue, &worker->extras, device->config->secret.data,
                        (uint64_t)device->layout.secret_size + device->layout.associated_size));
     TRY(ocl_buffer_reserve(call, queue, &worker->seeds, count * SEED_BYTES));
     TRY(ocl_buffer_reserve(call, queue, &worker->table, table_bytes(device)));

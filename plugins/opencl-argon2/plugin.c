@@ -4,14 +4,13 @@
 #include "opencl/program.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum {
     OPTION_WINDOW = OCL_OPTION_COUNT
 };
 
 static const hr_option options[] = {
-    OCL_OPTIONS("50"), TUNABLE_OPTION("window", "4", 1, 30, "2, 4, 6, 7, 10",
+    OCL_OPTIONS("50"), TUNABLE_OPTION("window", "7", 1, 30, "2, 4, 6, 7, 9",
                                       "recent blocks of each hash kept on the chip, 1 KiB each")};
 
 static const hr_algorithm algorithms[] = {ARGON2_ALGORITHMS(50)};
@@ -31,15 +30,8 @@ static hr_status set_parameters(const hr_call *call, const argon2_config *config
                         .salt_prefix = config->salt_from_input ? ARGON2_PRESET_SALT_SIZE : 0,
                         .secret_size = (uint32_t)config->secret.size,
                         .associated_size = (uint32_t)config->associated.size};
-    device->extras = malloc(config->secret.size + config->associated.size + 1);
-    if (!device->extras)
-        return FAIL_NO_MEMORY(call, "the parameters");
-    if (config->secret.size)
-        memcpy(device->extras, config->secret.data, config->secret.size);
-    if (config->associated.size)
-        memcpy(device->extras + config->secret.size, config->associated.data,
-               config->associated.size);
-    return HR_OK;
+    device->config = argon2_config_copy(config);
+    return device->config ? HR_OK : FAIL_NO_MEMORY(call, "the parameters");
 }
 
 static hr_status set_up_device(const hr_call *call, const hr_open_request *request,
@@ -57,14 +49,18 @@ static hr_status set_up_device(const hr_call *call, const hr_open_request *reque
         return HR_FAIL(call, HR_BAD_INPUT,
                        "window = %" PRIu64 " cannot fit; the largest that can is %" PRIu64, window,
                        local_blocks - 1);
-    return ocl_program_build(call, &device->opened, "-DWINDOW=%" PRIu64 " -DHASH_SPANS_BUFFERS=%d",
-                             window, device->hash_spans_buffers);
+    /* A block must have left the window before the next pass comes to it. */
+    const uint64_t usable = min_u64(window, device->blocks / config.lanes - 2);
+    return ocl_program_build(
+        call, &device->opened,
+        "-DWINDOW=%" PRIu64 " -DHASH_SPANS_BUFFERS=%d -DPRESET_SEGMENT_BLOCKS=%u", usable,
+        device->hash_spans_buffers, config.salt_from_input ? device->layout.segment_blocks : 0);
 }
 
 static void tear_down_device(void *handle)
 {
     const argon2_device *device = handle;
-    free(device->extras);
+    free(device->config);
 }
 
 static hr_status set_up_worker(const hr_call *call, void *device, void *handle)

@@ -65,7 +65,8 @@ typedef struct argon2_config {
 hr_status argon2_configure(const hr_call *call, uint32_t index, const hr_open_request *request,
                            hr_open_result *result, argon2_config *config);
 
-/* A copy that outlives the request, or NULL. Free it with free(). */
+/* A copy that outlives the request, or NULL. Its associated data follows its secret. Free it with
+ * free(). */
 argon2_config *argon2_config_copy(const argon2_config *config);
 
 /* What one hash takes on the CPU, and a refusal if that is more than is `available`. */
