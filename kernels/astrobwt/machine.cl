@@ -97,9 +97,9 @@ void start_row(const input *in, local uint *row)
     }
 }
 
-/* One work-item for each input. */
+/* One work-item for each input. A text waits in the room for its message. */
 __attribute__((reqd_work_group_size(SERIAL_GROUP_SIZE, 1, 1))) kernel void
-write_texts(INPUT_PARAMETERS, global uint4 *texts, global astro_job *jobs)
+write_texts(INPUT_PARAMETERS, global uint4 *messages, global astro_job *jobs)
 {
     local uint rows[64 * SERIAL_GROUP_SIZE], boxes[64 * SERIAL_GROUP_SIZE];
     const uint index = get_global_id(0);
@@ -112,7 +112,7 @@ write_texts(INPUT_PARAMETERS, global uint4 *texts, global astro_job *jobs)
     rc4_encrypt(&m.cipher, m.s);
     m.g = m.h = fnv1a(m.s, V3_ROW_SIZE);
 
-    global uint4 *next = texts + (size_t)index * (V3_MAX_SIZE / 16);
+    global uint4 *next = messages + (size_t)index * (V3_MAX_SIZE / 4);
     uint round = 0;
     do {
         run_round(&m, ++round);
@@ -120,6 +120,7 @@ write_texts(INPUT_PARAMETERS, global uint4 *texts, global astro_job *jobs)
             *next++ = (uint4)(ROW_WORD(m.s, i), ROW_WORD(m.s, i + 1), ROW_WORD(m.s, i + 2),
                               ROW_WORD(m.s, i + 3));
     } while (round < V3_MAX_ROWS && (round < V3_MIN_ROWS || ROW_BYTE(m.s, 255) < 0xf0));
+    jobs[index].key = 0;
     jobs[index].size =
         (round - 4) * V3_ROW_SIZE + ((ROW_BYTE(m.s, 253) * 256 + ROW_BYTE(m.s, 254)) & 1023);
 }

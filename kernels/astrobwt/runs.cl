@@ -73,31 +73,23 @@ void merge_ties(const sorting *s, global const ulong *ties, global uint *suffixe
     }
 }
 
-/* One work-group for each text, which is at least 128 bytes short of V3_MAX_SIZE. */
-__attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) kernel void
-sort_runs(const uint first, global const astro_job *jobs, global const uchar *texts,
-          global uchar *scratch, global uint *messages)
+void sort_text(const text t, local sorter *shared, global uint2 *made, global uint *suffixes)
 {
-    local sorter shared;
-    const size_t index = first + get_group_id(0);
-    const text t = {texts + index * V3_MAX_SIZE, jobs[index].size};
-    global uint2 *made = (global uint2 *)(scratch + get_group_id(0) * RUN_SCRATCH_BYTES);
     global uint2 *dealt = made + V3_MAX_SIZE;
-    const sorting s = {t, (t.size + V3_ROW_SIZE - 1) / V3_ROW_SIZE, &shared, made,
+    const sorting s = {t, (t.size + V3_ROW_SIZE - 1) / V3_ROW_SIZE, shared, made,
                        (global ushort *)(dealt + V3_MAX_SIZE)};
-    global uint *suffixes = messages + index * V3_MAX_SIZE;
     FOR_GROUP (i, BUCKETS / 4 + 1)
-        shared.bundle_counts[i] = shared.suffix_counts[i] = 0;
+        shared->bundle_counts[i] = shared->suffix_counts[i] = 0;
     if (get_local_id(0) == 0)
-        shared.bundle_count = shared.tied_count = shared.largest_tie = 0;
+        shared->bundle_count = shared->tied_count = shared->largest_tie = 0;
     make_bundles(&s);
 
-    scan(shared.bundle_counts + 1, BUCKETS / 4, shared.spare);
-    scan(shared.suffix_counts + 1, BUCKETS / 4, shared.spare);
-    const uint count = shared.bundle_count;
+    scan(shared->bundle_counts + 1, BUCKETS / 4, shared->spare);
+    scan(shared->suffix_counts + 1, BUCKETS / 4, shared->spare);
+    const uint count = shared->bundle_count;
     FOR_GROUP (i, count) {
         const uint2 bundle = made[i];
-        dealt[atomic_inc(BUCKET(shared.bundle_counts, BUNDLE_BUCKET(bundle)))] = bundle;
+        dealt[atomic_inc(BUCKET(shared->bundle_counts, BUNDLE_BUCKET(bundle)))] = bundle;
     }
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     /* Each list is free for another use once it has been read. */
@@ -105,6 +97,28 @@ sort_runs(const uint first, global const astro_job *jobs, global const uchar *te
         unpack_bundle(&s, dealt, i, (global ulong *)made, suffixes);
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     merge_ties(&s, (global ulong *)made, suffixes, (global uint *)dealt);
+}
+
+/* Each work-group has one share of `scratch`, and takes texts from `first` to `end` as it becomes
+ * free. The first one's `key`, which v3 has no other use for, counts those taken. */
+__attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) kernel void
+sort_runs(const uint first, const uint end, global astro_job *jobs, global uchar *scratch,
+          global uint *messages)
+{
+    local sorter shared;
+    local uint taken;
+    global uchar *own = scratch + get_group_id(0) * RUN_SCRATCH_BYTES;
+    for (size_t index = first + get_group_id(0); index < end; index = taken) {
+        global uint *message = messages + index * V3_MAX_SIZE;
+        FOR_GROUP (i, V3_MAX_SIZE / 16)
+            ((global uint4 *)own)[i] = ((global const uint4 *)message)[i];
+        barrier(CLK_GLOBAL_MEM_FENCE);
+        sort_text((text){own, jobs[index].size}, &shared,
+                  (global uint2 *)(own + TEXT_ROOM(V3_MAX_SIZE)), message);
+        if (get_local_id(0) == 0)
+            taken = first + get_num_groups(0) + atomic_inc(&jobs[first].key);
+        barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    }
 }
 
 #endif

@@ -18,8 +18,12 @@
 #define TILE_SCRATCH_BYTES(size) \
     (TILE_COUNTS_BYTES + TEXT_ROOM(size) + TILES_FOR(size) * TILE_ROOM * 8)
 
-/* For v3's: two lists of 8-byte bundles, and a table of 2-byte rows. */
-#define RUN_SCRATCH_BYTES (V3_MAX_SIZE * 18)
+/* For v3's: the text, two lists of 8-byte bundles, and a table of 2-byte rows. */
+#define RUN_SCRATCH_BYTES (TEXT_ROOM(V3_MAX_SIZE) + V3_MAX_SIZE * 18)
+
+/* To the end of the hash's last block. */
+#define MESSAGE_ROOM(size) TEXT_ROOM((size) + 136)
+#define MESSAGE_UNIT 128U
 
 #define SPONGE_BYTES 200U
 #define SERIAL_GROUP_SIZE 32U
@@ -28,15 +32,17 @@
 typedef struct astro_job {
     uint32_t key; /* its hash's place among the outputs */
     uint32_t size;
+    uint32_t message; /* where it starts, in MESSAGE_UNITs */
 } astro_job;
 
-/* The texts of one launch. Without a list of jobs, each has the job's own number as its key. */
+/* The texts of one launch. Without a list of jobs, each has the job's own number as its key,
+ * and their messages lie one after another. */
 typedef struct astro_slice {
     uint32_t first_job;
     uint32_t first_message;
     uint32_t count;
     uint32_t size; /* of the longest; of all without a list */
-    uint32_t message_stride;
+    uint32_t message_units;
 } astro_slice;
 
 #endif

@@ -6,13 +6,14 @@
 
 astro_job job_at(SLICE_PARAMETERS, const uint index)
 {
-    const astro_job unlisted = {slice.first_job + index, slice.size};
+    const astro_job unlisted = {slice.first_job + index, slice.size,
+                                (slice.first_message + index) * slice.message_units};
     return jobs ? jobs[slice.first_job + index] : unlisted;
 }
 
-global uchar *message_at(const astro_slice slice, global uchar *messages, const uint index)
+global uchar *message_at(SLICE_PARAMETERS, global uchar *messages, const uint index)
 {
-    return messages + (size_t)(slice.first_message + index) * slice.message_stride;
+    return messages + (size_t)job_at(slice, jobs, index).message * MESSAGE_UNIT;
 }
 
 global uchar *scratch_at(const astro_slice slice, global uchar *scratch, const uint index)
@@ -65,7 +66,7 @@ kernel void absorb_messages(SLICE_PARAMETERS, const uint first, const uint end,
     const uint last = size / (8 * SHA3_WORDS);
     if (last < first)
         return;
-    global const ulong *words = (global const ulong *)message_at(slice, messages, index);
+    global const ulong *words = (global const ulong *)message_at(slice, jobs, messages, index);
     ulong a[25], next[SHA3_WORDS];
 #pragma unroll
     for (uint i = 0; i < 25; i++)

@@ -178,7 +178,7 @@ sort_tiles(SLICE_PARAMETERS, global uchar *scratch, global uchar *messages)
     FOR_OWN (i, place, count)
         tags[own[i] >> 8] = VERSION == 1 ? own[i] : positions[place];
     barrier(CLK_LOCAL_MEM_FENCE);
-    global uchar *message = message_at(slice, messages, index);
+    global uchar *message = message_at(slice, jobs, messages, index);
     FOR_GROUP (i, count)
         put_result(message, offset + i, tags[i]);
 }
@@ -188,7 +188,7 @@ __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) kernel void
 finish_messages(SLICE_PARAMETERS, global uchar *scratch, global uchar *messages)
 {
     const sorting s = sorting_at(slice, jobs, scratch, get_group_id(0));
-    global uchar *message = message_at(slice, messages, get_group_id(0));
+    global uchar *message = message_at(slice, jobs, messages, get_group_id(0));
     if (VERSION == 1 && get_local_id(0) == 0)
         message[0] = s.t.bytes[s.t.size - 1];
     const uint count = s.counts[MAX_TILES] ? s.t.size : 0;

@@ -12,7 +12,7 @@ typedef struct astro_device {
     uint32_t group_size;
     uint32_t max_stage2; /* the longest second text that a search finishes */
     uint32_t batch;      /* messages that a worker holds; a round is larger if it abandons some */
-    uint32_t message_stride;
+    uint64_t messages_bytes;
     uint64_t scratch_bytes; /* for the texts that are being sorted */
 } astro_device;
 
@@ -21,7 +21,6 @@ typedef struct astro_worker {
     const astro_device *device;
     ocl_buffer jobs, scratch, messages;
     ocl_buffer sponges; /* for v1 and v2 */
-    ocl_buffer texts;   /* for v3 */
     astro_job *listed;  /* the host's copy of v1's jobs */
 } astro_worker;
 
@@ -33,7 +32,7 @@ hr_status astro_build(const hr_call *call, astro_device *device);
 hr_status astro_set_up_worker(const hr_call *call, void *device_handle, void *worker_handle);
 void astro_tear_down_worker(void *handle);
 
-/* These queue the sort from a slice of texts in `scratch`, or from v3's `texts`, to `messages`. */
+/* These queue the sort from a slice of texts in `scratch`, or for v3 in place, to `messages`. */
 hr_status astro_sort_tiles(const hr_call *call, astro_worker *worker, astro_slice slice,
                            cl_mem jobs);
 hr_status astro_sort_runs(const hr_call *call, astro_worker *worker, uint32_t count);

@@ -6,23 +6,32 @@
 
 /* With the driver's own, under 16 GiB. */
 #define USUAL_MEMORY_BYTES (14848 * MIB)
-/* A few milliseconds of sorting. */
-#define SCRATCH_BYTES_FOR_A_COMPUTE_UNIT (16 * MIB)
 #define MAX_ROUND_IN_BATCHES 64
+/* Four would fit, and leave no room for the other queue's serial kernels. */
+#define V3_GROUPS_ON_A_UNIT 3
+
+/* v1's messages are packed. Those of a large batch nearly always fit 3% more than their mean. */
+#define V1_USUAL_SIZE ((V1_FIRST_SIZE + V1_MAX_SIZE) / 200 * 103)
 
 typedef struct needs {
-    uint32_t message_stride; /* to the end of the hash's last block */
-    uint32_t other_bytes;
+    uint32_t message_bytes;
+    uint32_t longest_message_bytes;
+    uint32_t sponge_bytes;
     uint32_t scratch_bytes;
+    /* For a few milliseconds of sorting tiles, or for v3's work-groups. */
+    uint32_t scratch_bytes_on_a_unit;
     /* The hashes at either end are serial, so a GPU needs many to hide them. */
     uint32_t hashes_on_a_gpu_unit;
     uint32_t hashes_on_a_cpu_unit;
 } needs;
 
 static const needs version_needs[ASTRO_VERSION_COUNT] = {
-    {TEXT_ROOM(V1_MAX_SIZE + 136), SPONGE_BYTES, TILE_SCRATCH_BYTES(V1_MAX_SIZE), 32, 2},
-    {TEXT_ROOM(2 * V2_SIZE + 136), SPONGE_BYTES, TILE_SCRATCH_BYTES(V2_SIZE), 512, 64},
-    {4 * V3_MAX_SIZE, V3_MAX_SIZE, RUN_SCRATCH_BYTES, 96, 8}};
+    {MESSAGE_ROOM(V1_USUAL_SIZE), MESSAGE_ROOM(V1_MAX_SIZE + 1), SPONGE_BYTES,
+     TILE_SCRATCH_BYTES(V1_MAX_SIZE), 16 * MIB, 64, 2},
+    {MESSAGE_ROOM(2 * V2_SIZE), MESSAGE_ROOM(2 * V2_SIZE), SPONGE_BYTES,
+     TILE_SCRATCH_BYTES(V2_SIZE), 16 * MIB, 512, 64},
+    {4 * V3_MAX_SIZE, 4 * V3_MAX_SIZE, 0, RUN_SCRATCH_BYTES, V3_GROUPS_ON_A_UNIT *RUN_SCRATCH_BYTES,
+     192, 8}};
 
 /* So many nonces that those which are kept nearly always fit one batch. */
 static uint64_t round_for(const astro_device *device)
@@ -39,33 +48,33 @@ hr_status astro_plan_memory(const hr_call *call, astro_device *device, hr_open_r
     const needs *each = &version_needs[device->version];
     const uint64_t nonces = device->max_stage2 < V1_MAX_SIZE ? MAX_ROUND_IN_BATCHES : 1;
     const uint64_t hash_bytes =
-        each->message_stride + each->other_bytes + nonces * (sizeof(astro_job) + ASTRO_DIGEST_SIZE);
-    const uint64_t least = hash_bytes + each->scratch_bytes;
+        each->message_bytes + each->sponge_bytes + nonces * (sizeof(astro_job) + ASTRO_DIGEST_SIZE);
+    const uint64_t slack = each->longest_message_bytes - each->message_bytes;
+    const uint64_t least = hash_bytes + slack + each->scratch_bytes;
     if (least > opened->memory_bytes || each->scratch_bytes > opened->max_buffer_bytes)
         return ocl_refuse_memory(call, opened, "one hash", least, each->scratch_bytes);
 
     opened->queues = (uint32_t)min_u64(opened->queues, opened->memory_bytes / least);
-    const uint64_t share = opened->memory_bytes / opened->queues;
+    const uint64_t share = opened->memory_bytes / opened->queues - slack;
     const uint64_t usual_share = min_u64(share, USUAL_MEMORY_BYTES / opened->queues);
     const uint64_t units = opened->device->compute_units;
     const uint64_t scratch =
         max_u64(each->scratch_bytes,
-                min_u64(min_u64(units * SCRATCH_BYTES_FOR_A_COMPUTE_UNIT, usual_share / 3),
+                min_u64(min_u64(units * each->scratch_bytes_on_a_unit, usual_share / 3),
                         opened->max_buffer_bytes));
-    const bool is_cpu = opened->device->declared.type == HR_DEVICE_CPU;
-    uint64_t count =
-        min_u64(units * (is_cpu ? each->hashes_on_a_cpu_unit : each->hashes_on_a_gpu_unit),
-                (usual_share - scratch) / hash_bytes);
-    TRY(ocl_fit_batch(
-        call, opened,
-        min_u64((share - scratch) / hash_bytes, opened->max_buffer_bytes / each->message_stride),
-        &count));
+    uint64_t count = min_u64(
+        units * (opened->device->is_cpu ? each->hashes_on_a_cpu_unit : each->hashes_on_a_gpu_unit),
+        (usual_share - scratch) / hash_bytes);
+    TRY(ocl_fit_batch(call, opened,
+                      min_u64((share - scratch) / hash_bytes,
+                              (opened->max_buffer_bytes - slack) / each->message_bytes),
+                      &count));
 
     device->batch = (uint32_t)count;
-    device->message_stride = each->message_stride;
+    device->messages_bytes = count * each->message_bytes + slack;
     device->scratch_bytes = min_u64(scratch, count * each->scratch_bytes);
     opened->round_size = (uint32_t)round_for(device);
-    result->worker_device_bytes = count * hash_bytes + device->scratch_bytes;
+    result->worker_device_bytes = count * hash_bytes + slack + device->scratch_bytes;
     return HR_OK;
 }
 
@@ -83,17 +92,16 @@ hr_status astro_set_up_worker(const hr_call *call, void *device_handle, void *wo
     TRY(ocl_buffer_reserve(call, queue, &worker->jobs,
                            device->opened.round_size * sizeof(astro_job)));
     TRY(ocl_buffer_reserve(call, queue, &worker->scratch, device->scratch_bytes));
-    TRY(ocl_buffer_reserve(call, queue, &worker->messages, count * device->message_stride));
-    return ocl_buffer_reserve(call, queue,
-                              device->version == ASTRO_V3 ? &worker->texts : &worker->sponges,
-                              count * version_needs[device->version].other_bytes);
+    TRY(ocl_buffer_reserve(call, queue, &worker->messages, device->messages_bytes));
+    return ocl_buffer_reserve(call, queue, &worker->sponges,
+                              count * version_needs[device->version].sponge_bytes);
 }
 
 void astro_tear_down_worker(void *handle)
 {
     astro_worker *worker = handle;
     ocl_buffer *const buffers[] = {&worker->jobs, &worker->scratch, &worker->messages,
-                                   &worker->sponges, &worker->texts};
+                                   &worker->sponges};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         ocl_buffer_free(buffers[i]);
     free(worker->listed);

@@ -9,7 +9,7 @@ enum {
 
 static const hr_option options[] = {
     OCL_OPTIONS("50"),
-    TUNABLE_OPTION("worksize", "0", 0, 1024, "256, 288, 352, 512",
+    TUNABLE_OPTION("worksize", "0", 0, 1024, "256, 288, 320, 512",
                    "work-items that sort together, a multiple of 32; 0 suits the device"),
     {.size = sizeof(hr_option),
      .type = HR_TYPE_INTEGER,
@@ -34,7 +34,7 @@ static hr_status set_up_device(const hr_call *call, const hr_open_request *reque
     device->max_stage2 =
         max_stage2 && device->version == ASTRO_V1 ? (uint32_t)max_stage2 : V1_MAX_SIZE;
     /* v3's sweep has a work-item for each row. */
-    const uint32_t usual = device->version == ASTRO_V3 ? 288 : 512;
+    const uint32_t usual = device->version == ASTRO_V3 ? 320 : 512;
     TRY(ocl_choose_worksize(call, &device->opened, option_number(request, OPTION_WORKSIZE), usual,
                             &device->group_size));
     TRY(astro_plan_memory(call, device, result));

@@ -18,12 +18,22 @@ typedef struct stage {
     uint32_t size;
 } stage;
 
+static uint32_t message_size(const astro_worker *worker, uint32_t text_size)
+{
+    return worker->device->version == ASTRO_V1 ? text_size + 1 : 2 * text_size;
+}
+
+static uint32_t message_units(const astro_worker *worker, uint32_t text_size)
+{
+    return MESSAGE_ROOM(message_size(worker, text_size)) / MESSAGE_UNIT;
+}
+
 static astro_slice slice_of(const astro_worker *worker, stage part, uint32_t first)
 {
     const uint32_t job = part.first + first;
     return (astro_slice){job, first, part.count - first,
                          part.size ? part.size : worker->listed[job].size,
-                         worker->device->message_stride};
+                         message_units(worker, part.size)};
 }
 
 /* Replaces each key of a batch by the hash of its sorted stream. */
@@ -44,7 +54,7 @@ static hr_status run_batch(const hr_call *call, astro_worker *worker, stage part
         done += slice.count;
     }
     const astro_slice all = slice_of(worker, part, 0);
-    const uint32_t size = worker->device->version == ASTRO_V1 ? all.size + 1 : 2 * all.size;
+    const uint32_t size = message_size(worker, all.size);
     for (uint32_t first = 0; first <= size / SHA3_BLOCK_BYTES; first += SHA3_BLOCKS_IN_A_LAUNCH) {
         TRY(ocl_launch_groups(call, &line->queue, "absorb_messages",
                               divide_up(all.count, SPONGE_GROUP_SIZE), SPONGE_GROUP_SIZE,
@@ -58,23 +68,18 @@ static hr_status run_batch(const hr_call *call, astro_worker *worker, stage part
     return HR_OK;
 }
 
-static hr_status run_stage(const hr_call *call, astro_worker *worker, stage all)
-{
-    const uint32_t batch = worker->device->batch;
-    for (uint32_t done = 0; done < all.count; done += batch)
-        TRY(run_batch(
-            call, worker,
-            (stage){all.first + done, (uint32_t)min_u64(all.count - done, batch), all.size}));
-    return HR_OK;
-}
-
 static hr_status run_first_stage(const hr_call *call, astro_worker *worker, const hr_round *round,
                                  uint32_t size)
 {
     ocl_pipeline *line = &worker->line;
     TRY(ocl_launch(call, &line->queue, "derive_keys", round->count,
                    OCL_ARGUMENTS(OCL_INPUTS(line, round), OCL_BUFFER(line->outputs.memory))));
-    return run_stage(call, worker, (stage){round->first_item, round->count, size});
+    const uint32_t batch = worker->device->batch;
+    for (uint32_t done = 0; done < round->count; done += batch)
+        TRY(run_batch(call, worker,
+                      (stage){round->first_item + done,
+                              (uint32_t)min_u64(round->count - done, batch), size}));
+    return HR_OK;
 }
 
 static int longest_first(const void *left, const void *right)
@@ -82,6 +87,20 @@ static int longest_first(const void *left, const void *right)
     const astro_job *a = left;
     const astro_job *b = right;
     return (a->size < b->size) - (a->size > b->size);
+}
+
+/* Lays the listed jobs' messages end to end. One at 0 begins a batch. */
+static void pack_messages(astro_worker *worker, uint32_t count)
+{
+    const uint64_t room = min_u64(worker->messages.size / MESSAGE_UNIT, UINT32_MAX);
+    uint64_t used = 0;
+    for (uint32_t i = 0, held = 0; i < count; i++, held++) {
+        const uint32_t units = message_units(worker, worker->listed[i].size);
+        if (used + units > room || held == worker->device->batch)
+            used = held = 0;
+        worker->listed[i].message = (uint32_t)used;
+        used += units;
+    }
 }
 
 /* Second texts are taken in order of size, so that those of a launch are nearly equal. */
@@ -103,8 +122,14 @@ static hr_status run_v1(const hr_call *call, astro_worker *worker, const hr_roun
             listed[(*kept)++] = listed[i];
     }
     qsort(listed, *kept, sizeof *listed, longest_first);
+    pack_messages(worker, *kept);
     TRY(ocl_write(call, &line->queue, worker->jobs.memory, listed, *kept * sizeof *listed));
-    return run_stage(call, worker, (stage){.count = *kept});
+    for (uint32_t first = 0, end = 1; first < *kept; first = end++) {
+        while (end < *kept && listed[end].message)
+            end++;
+        TRY(run_batch(call, worker, (stage){.first = first, .count = end - first}));
+    }
+    return HR_OK;
 }
 
 static hr_status run_v3(const hr_call *call, astro_worker *worker, const hr_round *round)
@@ -112,7 +137,8 @@ static hr_status run_v3(const hr_call *call, astro_worker *worker, const hr_roun
     ocl_pipeline *line = &worker->line;
     TRY(ocl_launch_groups(call, &line->queue, "write_texts",
                           divide_up(round->count, SERIAL_GROUP_SIZE), SERIAL_GROUP_SIZE,
-                          OCL_ARGUMENTS(OCL_INPUTS(line, round), OCL_BUFFER(worker->texts.memory),
+                          OCL_ARGUMENTS(OCL_INPUTS(line, round),
+                                        OCL_BUFFER(worker->messages.memory),
                                         OCL_BUFFER(worker->jobs.memory))));
     TRY(astro_sort_runs(call, worker, round->count));
     return ocl_launch(call, &line->queue, "hash_suffixes", round->count,

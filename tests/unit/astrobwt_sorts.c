@@ -16,9 +16,9 @@ static void sort_on_device(const uint8_t *scratch, uint32_t size, uint8_t *messa
     const hr_call *call = &test.call;
     ocl_queue *queue = &worker.line.queue;
     if (device.version == ASTRO_V3) {
-        assert_works(&test, ocl_write(call, queue, worker.texts.memory, scratch + TILE_COUNTS_BYTES,
-                                      V3_MAX_SIZE));
-        assert_works(&test, ocl_write(call, queue, worker.jobs.memory, &(astro_job){0, size},
+        assert_works(&test, ocl_write(call, queue, worker.messages.memory,
+                                      scratch + TILE_COUNTS_BYTES, V3_MAX_SIZE));
+        assert_works(&test, ocl_write(call, queue, worker.jobs.memory, &(astro_job){.size = size},
                                       sizeof(astro_job)));
         assert_works(&test, astro_sort_runs(call, &worker, 1));
     } else {
@@ -28,7 +28,7 @@ static void sort_on_device(const uint8_t *scratch, uint32_t size, uint8_t *messa
             &test, astro_sort_tiles(call, &worker, (astro_slice){.count = 1, .size = size}, NULL));
     }
     assert_works(&test,
-                 ocl_read(call, queue, worker.messages.memory, message, device.message_stride));
+                 ocl_read(call, queue, worker.messages.memory, message, device.messages_bytes));
 }
 
 static void compare(pattern kind, uint32_t size)
