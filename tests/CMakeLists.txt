@@ -54,6 +54,8 @@ add_unit_test(cpu_astrobwt_sort LIBRARIES fast_astrobwt_sort PkgConfig::DIVSUFSO
 add_unit_test(cpu_plan LIBRARIES hashrack_cpu)
 add_unit_test(cpu_randomx_compilers LIBRARIES fast_randomx)
 add_unit_test(randomx LIBRARIES reference_randomx randomx)
+add_unit_test(randomx_datasets SOURCES unit/stage.c ../plugins/opencl-randomx/keys.c
+    LIBRARIES opencl_randomx_rounds)
 add_unit_test(randomx_instructions LIBRARIES reference_randomx)
 add_unit_test(randomx_stages SOURCES unit/stage.c LIBRARIES opencl_randomx_rounds reference_randomx)
 add_unit_test(rounding SOURCES unit/stage.c LIBRARIES hashrack_opencl)

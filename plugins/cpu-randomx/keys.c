@@ -154,8 +154,8 @@ static void describe_light_mode(const rx_device *device, const cache_room *room,
         snprintf(reason, sizeof reason, "it takes the dataset over once it is used");
     else if (device->mode != MODE_LIGHT)
         snprintf(reason, sizeof reason,
-                 "%" PRIu64 " hashes are expected, and a dataset pays from %" PRIu64,
-                 expected_hashes, rx_break_even(device->variant));
+                 "a dataset pays from %" PRIu64 " hashes, and the job has about %" PRIu64,
+                 rx_break_even(device->variant), expected_hashes);
     char kind[HR_TEXT_SIZE];
     pages_describe(&room->memory, RX_CACHE_BYTES, kind);
     snprintf(text, HR_TEXT_SIZE, "light mode: %s; 256 MiB on %s", reason, kind);

@@ -16,10 +16,17 @@ typedef struct device_key {
     uint64_t hashes; /* expected and asked for so far; under the device's lock */
 } device_key;
 
+typedef enum dataset_state {
+    DATASET_EMPTY,
+    DATASET_FILLING,
+    DATASET_READY
+} dataset_state;
+
 /* Room for a dataset, which goes to whichever key needs it. */
 typedef struct dataset {
     ocl_split items;
     const device_key *owner; /* NULL if it holds nothing */
+    _Atomic dataset_state state;
     uint32_t users;
     uint64_t last_used;
 } dataset;
@@ -32,7 +39,7 @@ typedef struct rx_device {
     uint32_t worksize;
     uint32_t bfactor;
 
-    pthread_mutex_t lock; /* held while a dataset is built, which others need too */
+    pthread_mutex_t lock; /* for the datasets' owners and users */
     dataset datasets[MAX_DATASETS];
     uint32_t dataset_count; /* that there is memory for */
     uint64_t uses;

@@ -2,6 +2,7 @@
 #include "device.h"
 
 #include <stdlib.h>
+#include <time.h>
 
 enum {
     ITEMS_IN_A_LAUNCH_FOR_A_COMPUTE_UNIT = 4096,
@@ -11,8 +12,8 @@ enum {
 
 static uint64_t break_even(const rx_device *device)
 {
-    const bool is_cpu = device->opened.device->declared.type == HR_DEVICE_CPU;
-    return rx_break_even(device->variant) / (is_cpu ? 1 : GPU_BUILDING_ADVANTAGE);
+    return rx_break_even(device->variant) /
+           (device->opened.device->is_cpu ? 1 : GPU_BUILDING_ADVANTAGE);
 }
 
 static hr_status build(const hr_call *call, ocl_queue *queue, const device_key *key, dataset *room)
@@ -33,44 +34,86 @@ static hr_status build(const hr_call *call, ocl_queue *queue, const device_key *
 }
 
 /* The key's own, or else the one that has been idle longest. */
-static dataset *find_room(rx_device *device, const device_key *key)
+static dataset *find_room(rx_device *device, const device_key *key, bool may_evict)
 {
     dataset *best = NULL;
     for (dataset *room = device->datasets; room < device->datasets + device->dataset_count;
          room++) {
         if (room->owner == key)
             return room;
-        if (!room->users && (!best || room->last_used < best->last_used))
+        if (!room->users && (may_evict || !room->owner) &&
+            (!best || room->last_used < best->last_used))
             best = room;
     }
     return best;
 }
 
-hr_status rx_dataset_borrow(const hr_call *call, ocl_queue *queue, device_key *key, uint64_t hashes,
-                            dataset **out)
+/* Adds a user to the room that `hashes` more earn the key, if any. `is_new` obliges the caller to
+ * fill it. */
+static dataset *claim(device_key *key, uint64_t hashes, bool may_evict, bool *is_new)
 {
     rx_device *device = key->device;
-    hr_status status = HR_OK;
     pthread_mutex_lock(&device->lock);
     key->hashes += min_u64(hashes, break_even(device));
     const bool earned = device->mode == MODE_FAST || key->hashes >= break_even(device);
-    dataset *room = earned ? find_room(device, key) : NULL;
-    if (room && room->owner != key) {
-        hr_log(call, HR_LOG_DEBUG, "building a dataset");
-        status = ocl_settle(queue, build(call, queue, key, room));
-        room->owner = status == HR_OK ? key : NULL;
-        if (status != HR_OK) {
-            ocl_split_free(&room->items);
-            key->hashes = 0; /* the work that earned it was never done */
-        }
+    dataset *room = earned ? find_room(device, key, may_evict) : NULL;
+    *is_new = room && room->owner != key;
+    if (*is_new) {
+        room->owner = key;
+        room->state = DATASET_FILLING;
     }
-    *out = status == HR_OK ? room : NULL;
-    if (*out) {
+    if (room) {
         room->users++;
         room->last_used = ++device->uses;
     }
     pthread_mutex_unlock(&device->lock);
+    return room;
+}
+
+static hr_status fill(const hr_call *call, ocl_queue *queue, device_key *key, dataset *room)
+{
+    hr_log(call, HR_LOG_DEBUG, "building a dataset");
+    const hr_status status = ocl_settle(queue, build(call, queue, key, room));
+    pthread_mutex_lock(&key->device->lock);
+    if (status != HR_OK) {
+        ocl_split_free(&room->items);
+        room->owner = NULL;
+        key->hashes = 0; /* the work that earned it was never done */
+    }
+    room->state = status == HR_OK ? DATASET_READY : DATASET_EMPTY;
+    pthread_mutex_unlock(&key->device->lock);
     return status;
+}
+
+/* Blocking would look like a hang, on a device that takes long over a dataset. */
+static hr_status wait_until_filled(const hr_call *call, const dataset *room)
+{
+    while (room->state == DATASET_FILLING) {
+        TRY(carry_on(call, NULL, 0, 1));
+        nanosleep(&(struct timespec){.tv_nsec = 5000000}, NULL);
+    }
+    return HR_OK;
+}
+
+static hr_status borrow(const hr_call *call, ocl_queue *queue, device_key *key, uint64_t hashes,
+                        bool may_evict, dataset **out)
+{
+    bool is_new = false;
+    dataset *room = *out = claim(key, hashes, may_evict, &is_new);
+    if (!room)
+        return HR_OK;
+    const hr_status status = is_new ? fill(call, queue, key, room) : wait_until_filled(call, room);
+    if (status != HR_OK || room->state != DATASET_READY) {
+        rx_dataset_return(key->device, room);
+        *out = NULL;
+    }
+    return status;
+}
+
+hr_status rx_dataset_borrow(const hr_call *call, ocl_queue *queue, device_key *key, uint64_t hashes,
+                            dataset **out)
+{
+    return borrow(call, queue, key, hashes, true, out);
 }
 
 void rx_dataset_return(rx_device *device, dataset *borrowed)
@@ -94,20 +137,23 @@ static hr_status upload(const hr_call *call, ocl_queue *queue, hr_bytes bytes, d
     return status;
 }
 
-static void explain_mode(const rx_device *device, bool fast, uint64_t expected_hashes, char *text)
+static void explain_mode(const rx_device *device, bool wants_dataset, bool has_dataset,
+                         uint64_t expected_hashes, char *text)
 {
-    const char *mode = fast ? "fast mode, with a dataset of 2080 MiB" : "light mode";
-    if (device->mode != MODE_AUTO)
+    const char *mode = has_dataset ? "fast mode, with a dataset of 2080 MiB" : "light mode";
+    if (wants_dataset && !has_dataset)
+        snprintf(text, HR_TEXT_SIZE, "%s: it takes a dataset over once it is used", mode);
+    else if (device->mode != MODE_AUTO)
         snprintf(text, HR_TEXT_SIZE, "%s: as configured", mode);
     else if (!device->dataset_count)
         snprintf(text, HR_TEXT_SIZE, "%s: %" PRIu64 " MiB leaves no room for a dataset", mode,
                  device->opened.memory_bytes / MIB);
-    else if (fast)
+    else if (has_dataset)
         snprintf(text, HR_TEXT_SIZE, "%s: it fits, and the work earns it", mode);
     else
         snprintf(text, HR_TEXT_SIZE,
-                 "%s: %" PRIu64 " hashes are expected, and a dataset pays from %" PRIu64, mode,
-                 expected_hashes, break_even(device));
+                 "%s: a dataset pays from %" PRIu64 " hashes, and the job has about %" PRIu64, mode,
+                 break_even(device), expected_hashes);
 }
 
 hr_status rx_prepare(const hr_call *call, const hr_prepare_request *request,
@@ -125,15 +171,16 @@ hr_status rx_prepare(const hr_call *call, const hr_prepare_request *request,
     hr_status status = ocl_queue_open(call, &device->opened, &queue);
     if (status == HR_OK)
         status = upload(call, &queue, request->key, key);
+    /* The key may be for later, while another is still being mined. */
     if (status == HR_OK && fast)
-        status = rx_dataset_borrow(call, &queue, key, request->expected_hashes, &built);
+        status = borrow(call, &queue, key, request->expected_hashes, false, &built);
     rx_dataset_return(device, built);
     ocl_queue_close(&queue);
     if (status != HR_OK) {
         rx_release(call, key);
         return status;
     }
-    explain_mode(device, fast, request->expected_hashes, result->mode);
+    explain_mode(device, fast, built != NULL, request->expected_hashes, result->mode);
     result->prepared_key = key;
     return HR_OK;
 }

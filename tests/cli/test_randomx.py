@@ -49,7 +49,7 @@ class RandomX(Case):
     def test_a_small_job_or_a_small_card_gets_light_mode_and_the_reason(self):
         job = ("hash", "-a", "rx/arq", "--key", "01")
         self.assertIn(
-            "light mode: 1 hashes are expected", self.succeed(*job, *flags(), stdin="01\n").stderr
+            "and the job has about 1\n", self.succeed(*job, *flags(), stdin="01\n").stderr
         )
         small = flags(intensity=self.intensity_for("opencl-randomx", 1500))
         self.assertIn("no room for a dataset", self.succeed(*job, *small, stdin="01\n").stderr)
