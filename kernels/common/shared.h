@@ -4,6 +4,7 @@
 
 #ifdef __OPENCL_VERSION__
 #define uint8_t uchar
+#define uint16_t ushort
 #define uint32_t uint
 #define uint64_t ulong
 #else

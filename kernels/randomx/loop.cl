@@ -18,7 +18,7 @@ void load_floats(machine *vm, const ulong8 line)
     const ulong words[8] = {line.s0, line.s1, line.s2, line.s3, line.s4, line.s5, line.s6, line.s7};
     for (uint i = 0; i < 4; i++) {
         PAIR(vm, i) = convert_f(words[i]);
-        PAIR(vm, 4 + i) = convert_e(vm, words[4 + i]);
+        PAIR(vm, 4 + i) = convert_e(vm, convert_f(words[4 + i]));
     }
 }
 
@@ -46,8 +46,8 @@ run_programs(SPLIT_PARAMETERS, SPLIT_PARAMETERS_OF(dataset), const rx_layout lay
              global const ulong *cache, global const rx_superscalar *programs,
              global rx_state *states)
 {
-    local ulong words[(8 + RX_OPERAND_SLOTS + 8) * WORKSIZE];
-    local double2 pairs[12 * WORKSIZE];
+    local ulong words[(RX_MACHINE_WORDS + 8) * WORKSIZE];
+    local double2 pairs[RX_MACHINE_PAIRS * WORKSIZE];
     local uint aes[V2 ? 512 : 1];
 #if V2
     aes_load(aes, tables);
@@ -59,16 +59,18 @@ run_programs(SPLIT_PARAMETERS, SPLIT_PARAMETERS_OF(dataset), const rx_layout lay
     machine vm = {words + get_local_id(0),
                   pairs + get_local_id(0),
                   scratchpad_of(SPLIT_ARGUMENTS, layout, get_global_id(0)),
-                  state,
+                  (global const uint8 *)state->packets,
+                  state->main_packets,
                   vload2(0, state->e_masks),
                   state->rounding};
-    local ulong *item_registers = &R(&vm, 8 + RX_OPERAND_SLOTS);
+    local ulong *item_registers = &WORD(&vm, RX_MACHINE_WORDS);
     for (uint i = 0; i < 8; i++)
         R(&vm, i) = state->registers[i];
     for (uint i = 8; i < 12; i++)
         PAIR(&vm, i) = kept_pairs[i];
     const uint choices = state->read_registers;
     const uint first_item = state->first_item;
+    const uint8 first_packet = vm.packets[0];
     uint2 memory = (uint2)(state->mx, state->ma);
 
     for (uint iteration = first; iteration < end; iteration++) {
@@ -89,12 +91,12 @@ run_programs(SPLIT_PARAMETERS, SPLIT_PARAMETERS_OF(dataset), const rx_layout lay
         xor_into_registers(&vm, *line0);
         load_floats(&vm, floats);
 
-        run_ops(&vm, layout);
+        run_packets(&vm, layout, first_packet);
 
         const uint mix = read_pair(&vm, choices, 2);
         memory = memory.s10 ^ (V2 ? (uint2)(mix, 0) : (uint2)(0, mix));
         xor_into_registers(&vm, item);
-        *line1 = gather8(vm.r, WORKSIZE);
+        *line1 = gather8(&R(&vm, 0), WORKSIZE);
         store_floats(&vm, aes, (global uint4 *)line0);
     }
 

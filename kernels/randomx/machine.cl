@@ -1,221 +1,164 @@
-/* Running a program's ops once, on one work-item.
+/* Running a program's packets once, on one work-item.
  *
  * Neighbouring work-items run different programs, and a GPU runs them in step, so what costs is
- * each wait for memory and each path that any of them takes. Ops therefore run in rounds of one
- * fixed shape, nearly without branches:
- *
- *     start one load; FLOAT_STEPS cheap floating-point ops and one divide or root, while it is
- * under way; the op that needed the load; up to INTEGER_STEPS - 1 more of the common kinds.
- *
- * A work-item whose next op does not fit sits out that part. */
+ * each wait for memory and each path that any of them takes. Every packet therefore runs all its
+ * slots, nearly without branches, and waits once. Its floating-point ops feed no others, so they
+ * run during the next packet's wait. */
 
 /* Registers are in local memory, where they can be indexed, with work-items' side by side. */
 typedef struct machine {
-    local ulong *r;       /* 8 registers, then the queue */
-    local double2 *pairs; /* f, e and a */
+    local ulong *words;
+    local double2 *pairs;
     scratchpad pad;
-    global const rx_state *state;
+    global const uint8 *packets;
+    uint main_packets;
     ulong2 e_masks;
     uint rounding;
-
-    uint2 op; /* the next integer op */
-    uint integer_pc, float_pc;
-    uint float_window; /* the next floating-point ops, the first in the low byte */
-    uint pushed, popped;
-    bool jumping; /* `op` is a taken branch, waiting for the floating-point ops before it */
 } machine;
 
-#define R(vm, number) (vm)->r[(number)*WORKSIZE]
-#define QUEUE_SLOT(count) (8 + (count) % RX_OPERAND_SLOTS)
+#define WORD(vm, number) (vm)->words[(number)*WORKSIZE]
+#define R(vm, number) WORD(vm, WORD_OF(number))
 #define PAIR(vm, number) (vm)->pairs[(number)*WORKSIZE]
+
+/* For a constant `slot`. The bits above it are those of other slots. */
+uint slot_of(const uint8 packet, const uint slot)
+{
+    const uint words[8] = {packet.s0, packet.s1, packet.s2, packet.s3,
+                           packet.s4, packet.s5, packet.s6, packet.s7};
+    return words[slot_bits[slot] / 32] >> slot_bits[slot] % 32;
+}
 
 double2 convert_f(const ulong word)
 {
     return convert_double2(as_int2(word));
 }
 
-double2 convert_e(const machine *vm, const ulong word)
+double2 convert_e(const machine *vm, const double2 converted)
 {
-    return as_double2((as_ulong2(convert_f(word)) & ULONG_MAX >> 8) | vm->e_masks);
+    return as_double2((as_ulong2(converted) & ULONG_MAX >> 8) | vm->e_masks);
 }
 
-global ulong *operand_address(const machine *vm, const rx_layout layout, const uint2 op,
-                              const uint base)
+global ulong *address_of(const machine *vm, const rx_layout layout, const uint op)
 {
-    const uint mask = (LARGEST_SCRATCHPAD - 1) >> OP_AMOUNT(op.s0);
-    return (global ulong *)scratchpad_at(vm->pad, layout, (base + op.s1) & mask & ~7U);
+    const uint base = pick(op & ACCESS_HAS_BASE, R(vm, ACCESS_BASE(op)), 0);
+    const uint mask = (LARGEST_SCRATCHPAD - 1) >> ACCESS_LEVEL(op);
+    return (global ulong *)scratchpad_at(vm->pad, layout, (base + op) & mask & ~7U);
 }
 
-ulong common_result(const uint control, const ulong a, const ulong b)
+ulong turn_right(const ulong word, const uint bits)
 {
-    const ulong turned = pick_long(b & 32, as_ulong(as_uint2(a).s10), a);
-    const ulong rotated =
-        upsample((uint)(as_ulong(as_uint2(turned).s10) >> (b & 31)), (uint)(turned >> (b & 31)));
-    return pick_long(control & OP_UPPER, pick_long(control & OP_ODD, rotated, a * b),
-                     pick_long(control & OP_ODD, a ^ b, a + b));
+    const ulong turned = pick_long(bits & 32, as_ulong(as_uint2(word).s10), word);
+    return upsample((uint)(as_ulong(as_uint2(turned).s10) >> (bits & 31)),
+                    (uint)(turned >> (bits & 31)));
 }
 
-ulong rare_result(const uint control, const ulong a, const ulong b)
+void run_integer(machine *vm, const uint op)
 {
+    const ulong a = R(vm, INTEGER_DST(op));
+    const ulong b = WORD(vm, INTEGER_WORD(op)) * INTEGER_FACTOR(op);
+    R(vm, INTEGER_DST(op)) =
+        pick_long(op & INTEGER_UPPER, pick_long(op & INTEGER_ODD, turn_right(a, b), a * b),
+                  pick_long(op & INTEGER_ODD, a ^ b, a + b));
+}
+
+void run_high(machine *vm, const uint op)
+{
+    const ulong a = R(vm, INTEGER_DST(op));
+    const ulong b = WORD(vm, INTEGER_WORD(op));
     const ulong sign_terms = ((long)a >> 63 & b) + ((long)b >> 63 & a);
-    return pick_long(control & OP_UPPER, b,
-                     mul_hi(a, b) - pick_long(control & OP_ODD, sign_terms, 0));
+    R(vm, INTEGER_DST(op)) =
+        pick_long(INTEGER_WORD(op), mul_hi(a, b) - pick_long(op & INTEGER_ODD, sign_terms, 0), a);
 }
 
-/* Runs `op` if `active`, and moves on to `following` unless it is a taken branch. Only the `first`
- * step can run the ops that start a round. Returns whether it moved on. */
-bool integer_step(machine *vm, const rx_layout layout, const bool first, const bool active,
-                  const uint2 op, const uint2 following, const ulong loaded)
+/* Returns whether it is taken. */
+bool run_branch(machine *vm, const uint op, const int immediate)
 {
-    const uint control = op.s0;
-    const bool loads = first & ((control & OP_LOADS) != 0);
-    const bool pushes = first & ((control & OP_PUSHES) != 0);
-    const ulong a = R(vm, OP_DST(control));
-    const ulong source = R(vm, OP_SRC(control));
-    const ulong immediate =
-        upsample(pick(control & OP_IS_WIDE, following.s1, (int)op.s1 >> 31), op.s1);
-    const ulong b =
-        pick_long(loads, loaded, source) * OP_FACTOR(control) + pick_long(loads, 0, immediate);
-    ulong result = common_result(control, a, b);
-    if (first)
-        result = pick_long(loads & pushes, loaded,
-                           pick_long(control & OP_RARE, rare_result(control, a, b), result));
-
-    global ulong *stored = operand_address(vm, layout, op, a);
-    if (active & !(control & OP_STORES))
-        R(vm, pick(pushes, QUEUE_SLOT(vm->pushed), OP_DST(control))) = result;
-    if (first & active & (OP_KIND(control) == OP_SWAP))
-        R(vm, OP_SRC(control)) = a;
-    if (active & ((control & OP_FILLER) == OP_STORES))
-        *stored = source;
-
-    const bool taken =
-        ((control & OP_BRANCHES) != 0) & !(((uint)a + op.s1) & 0xff00U << OP_AMOUNT(control));
-    const bool moves = active & !taken;
-    vm->pushed += active & pushes;
-    vm->jumping |= active & taken;
-    vm->op = (uint2)(pick(moves, following.s0, vm->op.s0), pick(moves, following.s1, vm->op.s1));
-    vm->integer_pc += moves;
-    return moves;
+    const ulong sum = R(vm, BRANCH_DST(op)) + (int)pick(op & BRANCH_PRESENT, immediate, 0);
+    R(vm, BRANCH_DST(op)) = sum;
+    return ((op & BRANCH_PRESENT) != 0) & !((uint)sum & 0xff00U << BRANCH_CONDITION(op));
 }
 
-bool float_is_due(const machine *vm)
+double float_result(const bool on_e, const uint op, const double a, const double other_half,
+                    const double b, const uint rounding)
 {
-    return vm->float_pc < OP_FLOATS_BEFORE(vm->op.s0);
+    const bool flips = !on_e & ((op & FLOAT_FLIPS) != 0);
+    const double operand = as_double(as_ulong(b) ^ (ulong)flips << 63);
+    const double scaled = as_double(as_ulong(a) ^ pick_long(flips, 0x80f0000000000000UL, 0));
+    return pick_double(op & FLOAT_COMPUTES, rounded_product_or_sum(on_e, a, operand, rounding),
+                       pick_double(op & FLOAT_SWAPS, other_half, scaled));
 }
 
-void float_advance(machine *vm, const bool active, const uint kind)
+void run_float(machine *vm, const bool on_e, const uint op)
 {
-    vm->popped += active & (kind >> 3);
-    vm->float_pc += active;
-    vm->float_window >>= pick(active, 8, 0);
-}
-
-double cheap_result(const uint kind, const double a, const double other_half,
-                    const double constant_operand, const double queued, const uint rounding)
-{
-    const ulong b = as_ulong(pick_double(kind & 8, queued, constant_operand)) ^ (ulong)kind << 63;
-    const double scaled = as_double(as_ulong(a) ^ 0x80f0000000000000UL);
-    return pick_double(kind & 2, pick_double(kind & 1, scaled, other_half),
-                       rounded_product_or_sum(kind & 4, a, as_double(b), rounding));
-}
-
-void cheap_float_step(machine *vm)
-{
-    const uint kind = vm->float_window >> 4 & 15;
-    const bool active = float_is_due(vm) & ((kind & 7) != 7);
-    local double2 *dst = &PAIR(vm, (kind & 4) | (vm->float_window & 3));
+    local double2 *dst = &PAIR(vm, 4 * on_e + FLOAT_DST(op));
     const double2 a = *dst;
-    const ulong word = R(vm, QUEUE_SLOT(vm->popped));
-    const double2 queued = convert_f(word);
-    const double2 b = PAIR(vm, 8 + (vm->float_window >> 2 & 3));
-    const double2 result = (double2)(cheap_result(kind, a.s0, a.s1, b.s0, queued.s0, vm->rounding),
-                                     cheap_result(kind, a.s1, a.s0, b.s1, queued.s1, vm->rounding));
-    if (active & (kind != FLOAT_SET_ROUNDING))
-        *dst = result;
-    const bool sets = active & (kind == FLOAT_SET_ROUNDING) & !(V2 && (word & 0x3c));
-    vm->rounding = pick(sets, word & 3, vm->rounding);
-    float_advance(vm, active, kind);
+    const double2 b = PAIR(vm, FLOAT_SRC(op));
+    *dst = (double2)(float_result(on_e, op, a.s0, a.s1, b.s0, vm->rounding),
+                     float_result(on_e, op, a.s1, a.s0, b.s1, vm->rounding));
 }
 
-void costly_float_step(machine *vm)
+void run_costly(machine *vm, const uint op, const uint immediate)
 {
-    const uint kind = vm->float_window >> 4 & 15;
-    const bool active = float_is_due(vm) & ((kind & 7) == 7);
-    if (active) {
-        local double2 *dst = &PAIR(vm, 4 | (vm->float_window & 3));
-        *dst = rounded_root_or_quotient(kind == FLOAT_ROOT, *dst,
-                                        convert_e(vm, R(vm, QUEUE_SLOT(vm->popped))), vm->rounding);
+    if (COSTLY_KIND(op) == COSTLY_SET_ROUNDING) {
+        const uint bits = turn_right(R(vm, COSTLY_REGISTER(op)), immediate);
+        vm->rounding = V2 && (bits & 0x3c) ? vm->rounding : bits & 3;
+    } else if (COSTLY_KIND(op)) {
+        local double2 *dst = &PAIR(vm, 4 + COSTLY_REGISTER(op));
+        *dst = rounded_root_or_quotient(COSTLY_KIND(op) == COSTLY_ROOT, *dst,
+                                        convert_e(vm, PAIR(vm, PAIR_LOADED)), vm->rounding);
     }
-    float_advance(vm, active, kind);
 }
 
-global const uint2 *next_ops(const machine *vm)
+void run_float_slots(machine *vm, const uint8 packet)
 {
-    return (global const uint2 *)vm->state->integer_ops + vm->integer_pc;
+#pragma unroll
+    for (uint slot = SLOT_F; slot < SLOT_COSTLY; slot++)
+        run_float(vm, slot >= SLOT_E, slot_of(packet, slot));
+    run_costly(vm, slot_of(packet, SLOT_COSTLY), slot_of(packet, SLOT_IMMEDIATE));
 }
 
-/* Three words of floating-point ops, from the one that holds op number `first`. That is enough for
- * two rounds, so they are loaded a round ahead, under the same wait as all else. */
-typedef struct float_words {
-    uint low, middle, high;
-    uint first;
-} float_words;
-
-float_words load_float_words(const machine *vm)
+/* Returns whether the packet's branch is taken. */
+bool run_integer_slots(machine *vm, const rx_layout layout, const uint8 packet, const ulong loaded)
 {
-    global const uint *words = (global const uint *)vm->state->float_ops + vm->float_pc / 4;
-    const float_words loaded = {words[0], words[1], words[2], vm->float_pc & ~3U};
-    return loaded;
+    const int immediate = slot_of(packet, SLOT_IMMEDIATE);
+    const int upper = slot_of(packet, SLOT_UPPER_IMMEDIATE);
+    WORD(vm, WORD_IMMEDIATE) =
+        upsample(pick(packet.s7 & WIDE_FLAG, upper, immediate >> 31), (uint)immediate);
+    WORD(vm, WORD_LOADED) = loaded;
+    PAIR(vm, PAIR_LOADED) = convert_f(loaded);
+#pragma unroll
+    for (uint slot = SLOT_INTEGER; slot < SLOT_HIGH; slot++)
+        run_integer(vm, slot_of(packet, slot));
+    run_high(vm, slot_of(packet, SLOT_HIGH));
+    const uint store = slot_of(packet, SLOT_STORE);
+    global ulong *address = address_of(vm, layout, store);
+    const ulong stored = R(vm, ACCESS_STORED(store));
+    const bool taken = run_branch(vm, slot_of(packet, SLOT_BRANCH), upper);
+    if (store)
+        *address = stored;
+    return taken;
 }
 
-uint float_window_of(const float_words words, const uint pc)
+void run_packets(machine *vm, const rx_layout layout, uint8 packet)
 {
-    const bool later = pc - words.first >= 4;
-    return upsample(pick(later, words.high, words.middle), pick(later, words.middle, words.low)) >>
-           pc % 4 * 8;
-}
-
-void run_ops(machine *vm, const rx_layout layout)
-{
-    vm->integer_pc = vm->float_pc = 0;
-    vm->op = *next_ops(vm);
-    float_words words = load_float_words(vm);
-    while ((OP_KIND(vm->op.s0) != OP_END) | float_is_due(vm)) {
-        uint2 ops[INTEGER_STEPS + 1] = {vm->op};
-        const uint control = vm->op.s0;
-        const bool queue_is_full = vm->pushed - vm->popped == RX_OPERAND_SLOTS;
-        bool active = !vm->jumping & (OP_KIND(control) != OP_END) &
-                      !(((control & OP_PUSHES) != 0) & queue_is_full);
-        vm->float_window = float_window_of(words, vm->float_pc);
-        words = load_float_words(vm);
-        global const ulong *address =
-            operand_address(vm, layout, vm->op,
-                            pick(OP_SRC(control) != OP_DST(control), R(vm, OP_SRC(control)), 0));
+    uint8 before = 0;
+    for (uint number = 0, resume = 0; number != vm->main_packets;) {
+        const bool in_body = number > vm->main_packets;
+        const bool ends_body = in_body & ((slot_of(packet, SLOT_BRANCH) & BRANCH_PRESENT) != 0);
+        number = pick(ends_body, resume, number + 1);
+        resume = pick(in_body, resume, number);
+        const uint load = slot_of(packet, SLOT_LOAD);
         ulong loaded = 0;
-        if (active & ((control & OP_LOADS) != 0))
-            loaded = *address;
-#pragma unroll
-        for (uint i = 1; i <= INTEGER_STEPS; i++)
-            ops[i] = load_and_keep(next_ops(vm) + i);
+        if (load)
+            loaded = *address_of(vm, layout, load);
+        const uint8 following = load_and_keep(vm->packets + number);
 
-#pragma unroll
-        for (uint i = 0; i < FLOAT_STEPS; i++)
-            cheap_float_step(vm);
-        costly_float_step(vm);
+        run_float_slots(vm, before);
+        const bool taken = run_integer_slots(vm, layout, packet, loaded);
 
-#pragma unroll
-        for (uint i = 0; i < INTEGER_STEPS; i++)
-            active = integer_step(vm, layout, i == 0, active, ops[i], ops[i + 1], loaded) &
-                     !(ops[i + 1].s0 & OP_STARTS_A_ROUND);
-
-        if (vm->jumping && !float_is_due(vm)) {
-            const uint4 jump = *(global const uint4 *)vm->state->jumps[vm->integer_pc];
-            vm->op = jump.s01;
-            vm->integer_pc = jump.s2;
-            vm->float_pc = jump.s3;
-            vm->jumping = false;
-            words = load_float_words(vm);
-        }
+        /* An empty packet leads to a branch's target, so that the others need not wait for it. */
+        before = packet;
+        number = pick(taken, (packet.s7 >> TARGET_SHIFT) - 1, number);
+        packet = taken ? (uint8)0 : following;
     }
 }

@@ -8,11 +8,14 @@
 
 #define RX_AES_GROUP_SIZE 128
 #define RX_DATASET_GROUP_SIZE 64
-#define RX_OPERAND_SLOTS 4
-/* The 64-bit words of local memory that the virtual machine needs for each work-item. */
-#define RX_LOCAL_WORDS (8 + RX_OPERAND_SLOTS + 2 * 12 + 8)
-/* An instruction makes two integer ops at most, and the machine reads a little past the end. */
-#define RX_MAX_INTEGER_OPS (2 * RX_MAX_PROGRAM_SIZE + 16)
+/* What the virtual machine keeps in local memory for each work-item: its registers and operands,
+ * and in light mode a dataset item's registers. */
+#define RX_MACHINE_WORDS 10
+#define RX_MACHINE_PAIRS 13
+#define RX_LOCAL_WORDS (RX_MACHINE_WORDS + 2 * RX_MACHINE_PAIRS + 8)
+/* An instruction adds a packet at most, to the main line and to a loop's body. */
+#define RX_FIRST_BODY_PACKET (RX_MAX_PROGRAM_SIZE + 8)
+#define RX_MAX_PACKETS (2 * RX_MAX_PROGRAM_SIZE + 64)
 
 typedef struct rx_layout {
     uint32_t program_size;
@@ -26,6 +29,11 @@ typedef struct rx_tables {
     rx_constants keys;
 } rx_tables;
 
+typedef struct rx_loop {
+    uint16_t first_instruction;
+    uint16_t main_packet; /* that has its branch */
+} rx_loop;
+
 /* One hash between launches. Its size is a multiple of 128. */
 typedef struct rx_state {
     uint64_t registers[32]; /* the register file */
@@ -35,11 +43,13 @@ typedef struct rx_state {
     uint32_t read_registers; /* a bit for each pair */
     uint32_t first_item;
     uint32_t rounding;
-    uint32_t padding[7];
-    uint32_t integer_ops[RX_MAX_INTEGER_OPS][2];
-    uint8_t float_ops[RX_MAX_PROGRAM_SIZE + 128];
-    uint32_t jumps[RX_MAX_INTEGER_OPS]
-                  [4]; /* at a branch's index: its target op, and both counters */
+    uint32_t main_packets;
+    uint32_t padding[6];
+    uint32_t packets[RX_MAX_PACKETS][8];
+    /* Only while translating. */
+    uint64_t instructions[RX_MAX_PROGRAM_SIZE];
+    uint16_t taken_slots[RX_MAX_PACKETS];
+    rx_loop loops[RX_MAX_PROGRAM_SIZE];
 } rx_state;
 
 #endif

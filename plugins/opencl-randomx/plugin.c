@@ -6,22 +6,14 @@
 enum {
     OPTION_MODE = OCL_OPTION_COUNT,
     OPTION_BFACTOR,
-    OPTION_WORKSIZE,
-    OPTION_INTEGER_STEPS,
-    OPTION_FLOAT_STEPS
+    OPTION_WORKSIZE
 };
 
-static const hr_option options[] = {
-    OCL_OPTIONS("85"),
-    RANDOMX_MODE_OPTION,
-    TUNABLE_OPTION("bfactor", "3", 0, 10, "0, 3, 6",
-                   "a program runs in at least 2^bfactor launches"),
-    TUNABLE_OPTION("worksize", "0", 0, 256, "32, 64, 128",
-                   "hashes in a work-group; 0 suits the device"),
-    TUNABLE_OPTION("integer_steps", "4", 1, 8, "3, 4, 6",
-                   "integer instructions for each wait on memory"),
-    TUNABLE_OPTION("float_steps", "2", 1, 3, NULL,
-                   "cheap floating-point instructions during that wait")};
+static const hr_option options[] = {OCL_OPTIONS("85"), RANDOMX_MODE_OPTION,
+                                    TUNABLE_OPTION("bfactor", "3", 0, 10, "0, 3, 6",
+                                                   "a program runs in at least 2^bfactor launches"),
+                                    TUNABLE_OPTION("worksize", "0", 0, 256, "32, 64, 128",
+                                                   "hashes in a work-group; 0 suits the device")};
 
 static const hr_algorithm algorithms[] = {RANDOMX_ALGORITHMS(50)};
 
@@ -35,7 +27,7 @@ static hr_status choose_worksize(const hr_call *call, uint64_t asked, rx_device 
         return HR_FAIL(call, HR_BAD_INPUT,
                        "worksize = %" PRIu64 " cannot fit; the largest that can is %" PRIu64, asked,
                        most);
-    device->worksize = asked ? (uint32_t)asked : hardware->declared.type == HR_DEVICE_CPU ? 2 : 32;
+    device->worksize = asked ? (uint32_t)asked : hardware->is_cpu ? 2 : 32;
     return HR_OK;
 }
 
@@ -53,11 +45,8 @@ static hr_status set_up_device(const hr_call *call, const hr_open_request *reque
                        "RandomX needs double precision, and the device lacks fp64 (cl_khr_fp64)");
     TRY(choose_worksize(call, option_number(request, OPTION_WORKSIZE), device));
     TRY(rx_plan_memory(call, request->keys_kept, device, result));
-    return ocl_program_build(
-        call, &device->opened,
-        "-DV2=%d -DWORKSIZE=%u -DINTEGER_STEPS=%" PRIu64 " -DFLOAT_STEPS=%" PRIu64, variant->v2,
-        device->worksize, option_number(request, OPTION_INTEGER_STEPS),
-        option_number(request, OPTION_FLOAT_STEPS));
+    return ocl_program_build(call, &device->opened, "-DV2=%d -DWORKSIZE=%u", variant->v2,
+                             device->worksize);
 }
 
 static void tear_down_device(void *handle)

@@ -19,8 +19,7 @@ static device_key on_device;
 static void open_stage(bool v2)
 {
     char defines[HR_TEXT_SIZE];
-    snprintf(defines, sizeof defines,
-             "-DV2=%d -DWORKSIZE=4 -DINTEGER_STEPS=4 -DFLOAT_STEPS=2 -DRX_CACHE_ITEMS=1", v2);
+    snprintf(defines, sizeof defines, "-DV2=%d -DWORKSIZE=4 -DRX_CACHE_ITEMS=1", v2);
     stage_open(&test, false, defines);
     assert_works(&test, ocl_buffer_set(&test.call, &test.queue, &on_device.cache, key->cache,
                                        RX_ITEM_BYTES));
@@ -112,10 +111,11 @@ TEST(small_hashes_are_the_references_under_v2_rules)
     compare_hashes(rx_variants[RX_2]);
 }
 
-/* Random programs never come near the room that these take, or the queue's depth. */
+/* Random programs never come near the room that these take, or their chains of dependence. */
 TEST(programs_of_one_kind_of_instruction_are_the_references)
 {
-    static const uint8_t kinds[] = {RX_IMUL_RCP, RX_FADD_M, RX_FSQRT_R, RX_CBRANCH};
+    static const uint8_t kinds[] = {RX_IMUL_RCP, RX_ISWAP_R, RX_IMULH_M,
+                                    RX_FADD_M,   RX_FSQRT_R, RX_CBRANCH};
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         uint8_t counts[RX_INSTRUCTION_COUNT] = {[RX_CFROUND] = 1};
         counts[kinds[i]] = 255;
