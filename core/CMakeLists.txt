@@ -15,9 +15,9 @@ add_library(libhashrack SHARED
     loader/call.c loader/catalog.c loader/channel.c loader/child.c loader/device.c loader/hasher.c
     loader/marshal.c loader/proxy.c loader/remote.c
     engine/algorithm.c engine/audit.c engine/calls.c engine/checkers.c engine/crew.c
-    engine/engine.c engine/hash.c engine/job.c engine/key.c engine/key_cache.c engine/muster.c
-    engine/plan.c engine/proof.c engine/search.c engine/session.c engine/settings.c engine/trust.c
-    engine/tuned.c engine/unit.c engine/worker.c
+    engine/engine.c engine/fitting.c engine/hash.c engine/job.c engine/key.c engine/key_cache.c
+    engine/muster.c engine/plan.c engine/proof.c engine/search.c engine/session.c engine/settings.c
+    engine/trust.c engine/tuned.c engine/unit.c engine/worker.c
     engine/check/exam.c engine/check/hashing.c engine/check/searching.c engine/check/suite.c)
 add_library(hashrack::hashrack ALIAS libhashrack)
 target_link_libraries(libhashrack

@@ -41,6 +41,7 @@ function(add_unit_test name)
 endfunction()
 
 add_unit_test(base)
+add_unit_test(fitting SOURCES ../core/engine/fitting.c)
 add_unit_test(job SOURCES ../core/engine/job.c LIBRARIES libhashrack)
 add_unit_test(engine SOURCES unit/rig.c LIBRARIES libhashrack PkgConfig::B2)
 add_unit_test(faults SOURCES unit/rig.c LIBRARIES libhashrack PkgConfig::B2)

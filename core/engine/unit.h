@@ -4,6 +4,7 @@
 
 #include "engine/algorithm.h"
 #include "engine/engine.h"
+#include "engine/fitting.h"
 #include "engine/job.h"
 #include "engine/key_cache.h"
 
@@ -23,10 +24,10 @@ typedef struct worker {
     pthread_t thread;
     uint32_t index;
     void *handle;
-    cached_key *key;   /* pinned while it is in use */
-    double rates[2];   /* in hashes a second, of hashing and of searching; under the crew's lock */
-    uint32_t halvings; /* of its ranges, to fit short-lived searches */
-    uint8_t *scratch;  /* for laying out a batch */
+    cached_key *key; /* pinned while it is in use */
+    double rates[2]; /* in hashes a second, of hashing and of searching; under the crew's lock */
+    fitting fit;
+    uint8_t *scratch; /* for laying out a batch */
     size_t scratch_size;
     bool must_prove; /* itself again, as after a restart */
 } worker;

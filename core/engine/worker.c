@@ -21,13 +21,6 @@ static const double range_seconds = 0.1;
 /* So that one lucky timing cannot give a worker a range that takes minutes. */
 static const double max_rate_growth = 16;
 
-/* A halt lets a range of that length finish, but not a longer one. */
-static const double short_range_seconds = 0.15;
-
-/* A range that a halt stops is lost, so it should be a small part of a search's lifetime. */
-static const double longest_share_of_lifetime = 0.25;
-static const uint32_t max_halvings = 4;
-
 static double crew_rate(const crew *team, const job *work)
 {
     double total = 0;
@@ -47,18 +40,7 @@ static uint64_t range_size(const worker *hand, const job *work)
     const double share = job_remaining(work) * rate / crew_rate(hand->owner->team, work);
     const double wanted = rate > 0 ? fmin(rate * range_seconds, share) : 0;
     const uint64_t count = min_u64(clamp_to_u64(wanted, opened->batch_size, UINT64_MAX), limit);
-    const uint64_t whole =
-        count > opened->granularity ? count - count % opened->granularity : count;
-    return work->lifetime > 0 ? max_u64(whole >> hand->halvings, 1) : whole;
-}
-
-static void fit_to_lifetime(worker *hand, const job *work, bool finished, double seconds)
-{
-    const double longest = fmax(work->lifetime * longest_share_of_lifetime, short_range_seconds);
-    if (work->lifetime > 0 && seconds > longest && hand->halvings < max_halvings)
-        hand->halvings++;
-    else if (finished && seconds < longest / 2 && hand->halvings)
-        hand->halvings--;
+    return count > opened->granularity ? count - count % opened->granularity : count;
 }
 
 static void note_rate(worker *hand, const job *work, uint64_t covered, double seconds)
@@ -77,7 +59,8 @@ static void do_range(worker *hand, job *work)
     unit *member = hand->owner;
     crew *team = member->team;
     hr_error err;
-    range *part = job_take(work, range_size(hand, work));
+    const uint32_t halvings = fitting_halvings(&hand->fit, work->lifetime);
+    range *part = job_take(work, max_u64(range_size(hand, work) >> halvings, 1));
     if (!part) {
         crew_retire(team, member, FAIL_NO_MEMORY(&err, "a range"), &err);
         return;
@@ -86,7 +69,7 @@ static void do_range(worker *hand, job *work)
     if (work->search)
         audit_set_target(member, work, part);
     const bool is_short = (double)max_u64(part->count, member->opened.batch_size) <
-                          hand->rates[work->search != NULL] * short_range_seconds;
+                          hand->rates[work->search != NULL] * SHORT_RANGE_SECONDS;
     pthread_mutex_unlock(&team->lock);
 
     const hr_cancel ends = {.parents = {&work->cancel, is_short ? NULL : &work->halt}};
@@ -100,7 +83,8 @@ static void do_range(worker *hand, job *work)
 
     pthread_mutex_lock(&team->lock);
     const uint64_t covered = work->search ? part->found.covered : part->count;
-    fit_to_lifetime(hand, work, status == HR_OK, seconds);
+    if (work->search)
+        fitting_note(&hand->fit, halvings, status == HR_OK, seconds);
     if (status == HR_OK)
         note_rate(hand, work, covered, seconds);
     else if (status == HR_LOST)
