@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <ini.h>
 #include <libgen.h>
+#include <search.h>
 #include <string.h>
 #include <strings.h>
 
@@ -21,7 +22,9 @@ typedef struct parser {
     FILE *file;
     const char *path;
     int32_t line;
+    char text[MAX_LINE_LENGTH + 1]; /* of that line, before inih cuts it up */
     const config_entry *section;
+    void *seen; /* a tree of the settings so far */
     hr_status status;
     hr_error *err;
 } parser;
@@ -107,53 +110,89 @@ static char *next_line(char *line, int size, void *context)
     if (state->status != HR_OK || feof(state->file) || size <= MAX_LINE_LENGTH)
         return NULL;
     state->line++;
-    state->status = read_line(state, line);
-    return state->status == HR_OK ? line : NULL;
+    state->status = read_line(state, state->text);
+    return state->status == HR_OK ? memcpy(line, state->text, sizeof state->text) : NULL;
 }
 
-/* inih keeps quotes, and knows only ';' as the start of a comment after a value. */
-static word bare_value(const char *text)
+static bool is_comment_mark(char c)
 {
-    word value = word_trim(word_of(text));
-    text = value.start;
-    for (size_t i = 0; i < value.length; i++)
-        if (strchr("#;", text[i]) && (i == 0 || text[i - 1] == ' ' || text[i - 1] == '\t'))
-            value = word_trim((word){text, i});
-    if (value.length >= 2 && strchr("\"'", text[0]) &&
-        memchr(text + 1, text[0], value.length - 1) == text + value.length - 1)
-        return (word){text + 1, value.length - 2};
-    return value;
+    return c == ';' || c == '#';
 }
 
-static bool same_setting(const config_entry *a, const config_entry *b)
+/* Between quotes that only a comment follows. */
+static bool find_quoted(word text, word *inside)
 {
-    return a->key && strcasecmp(a->key, b->key) == 0 && strcasecmp(a->hasher, b->hasher) == 0 &&
-           word_is(word_of(a->device), b->device);
+    if (!text.length || !strchr("\"'", text.start[0]))
+        return false;
+    const char *end = memchr(text.start + 1, text.start[0], text.length - 1);
+    *inside = (word){text.start + 1, end ? (size_t)(end - text.start - 1) : 0};
+    const word after = word_trim(word_of(end ? end + 1 : NULL));
+    return end && (!after.length || is_comment_mark(after.start[0]));
 }
 
-static hr_status add_setting(parser *state, const char *key, const char *value)
+/* inih keeps quotes, ends a value at a ';' even within them, and never at a '#'. */
+static hr_status read_value(const char *line, word *value, hr_error *err)
+{
+    const char *text = line + strcspn(line, "=:") + 1;
+    if (find_quoted(word_trim(word_of(text)), value))
+        return HR_OK;
+    size_t length = 0;
+    while (text[length] &&
+           !(length && is_comment_mark(text[length]) && strchr(" \t", text[length - 1])))
+        length++;
+    *value = word_trim((word){text, length});
+    /* A password may start with one, and taking it for empty could leave a server open. */
+    if (!value->length && text[length] && !strchr(" \t", text[length + 1]))
+        return FAIL(err, HR_BAD_INPUT,
+                    "is this a value or a comment? Put it in quotes, or put a blank after the '%c'",
+                    text[length]);
+    return HR_OK;
+}
+
+static int by_name(const void *left, const void *right)
+{
+    const config_entry *a = left;
+    const config_entry *b = right;
+    const int keys = strcasecmp(a->key, b->key);
+    const int hashers = strcasecmp(a->hasher, b->hasher);
+    return keys      ? keys
+           : hashers ? hashers
+                     : strcasecmp(word_of(a->device).start, word_of(b->device).start);
+}
+
+static void leave_in_pool(void *entry)
+{
+    (void)entry;
+}
+
+static hr_status add_setting(parser *state, const char *key)
 {
     if (!state->section)
         return FAIL(state->err, HR_BAD_INPUT, "'%s' comes before any [section]", key);
+    word value;
+    PASS_ON(read_value(state->text, &value, state->err));
     const config_entry entry = {.hasher = state->section->hasher,
                                 .device = state->section->device,
                                 .key = copy_word(state->settings, word_trim(word_of(key))),
-                                .value = copy_word(state->settings, bare_value(value)),
+                                .value = copy_word(state->settings, value),
                                 .origin = current_origin(state)};
     if (!entry.key || !entry.value)
         return FAIL_NO_MEMORY(state->err, "the configuration");
-    for (const config_entry *other = state->settings->entries; other; other = other->next)
-        if (same_setting(other, &entry) && strcmp(other->value, entry.value) != 0)
-            return FAIL(state->err, HR_BAD_INPUT, "'%s' already has another value, at %s", key,
-                        other->origin);
-    return add_entry(state->settings, entry, state->err);
+    PASS_ON(add_entry(state->settings, entry, state->err));
+    const config_entry *const *first = tsearch(state->settings->last, &state->seen, by_name);
+    if (!first)
+        return FAIL_NO_MEMORY(state->err, "the configuration");
+    if (strcmp((*first)->value, entry.value) != 0)
+        return FAIL(state->err, HR_BAD_INPUT, "'%s' already has another value, at %s", key,
+                    (*first)->origin);
+    return HR_OK;
 }
 
 static int on_setting(void *context, const char *section, const char *key, const char *value)
 {
-    (void)section;
+    (void)section, (void)value;
     parser *state = context;
-    state->status = add_setting(state, key, value);
+    state->status = add_setting(state, key);
     return 1;
 }
 
@@ -169,6 +208,7 @@ hr_status config_read(config *settings, const char *path, hr_error *err)
         return FAIL(err, HR_BAD_INPUT, "cannot open %s: %s", path, strerror(errno));
     const int faulty_line = ini_parse_stream(next_line, &state, on_setting, &state);
     fclose(state.file);
+    tdestroy(state.seen, leave_in_pool);
     if (faulty_line)
         return FAIL(err, HR_BAD_INPUT, "%s:%d: expected KEY = VALUE, a [section] or a comment",
                     path, faulty_line);
@@ -195,19 +235,25 @@ hr_status config_override(config *settings, const char *assignment, hr_error *er
     return entry.key ? add_entry(settings, entry, err) : FAIL_NO_MEMORY(err, "the configuration");
 }
 
-config_entry *config_set_aside(config *settings, const char *sections)
+hr_status config_set_aside(config *settings, const char *sections, hr_error *err)
 {
-    config_entry *aside = NULL;
-    config_entry **ends[] = {&settings->entries, &aside};
+    size_t total = 0;
+    for (const config_entry *entry = settings->entries; entry; entry = entry->next)
+        total++;
+    if (!(settings->aside = arena_alloc(&settings->pool, total, sizeof *settings->aside)))
+        return FAIL_NO_MEMORY(err, "the configuration");
     settings->last = NULL;
-    for (config_entry *entry = settings->entries; entry; entry = entry->next) {
-        const bool moves = word_index(word_of(entry->hasher), sections) >= 0;
-        *ends[moves] = entry;
-        ends[moves] = &entry->next;
-        settings->last = moves ? settings->last : entry;
+    for (config_entry **link = &settings->entries; *link;) {
+        config_entry *entry = *link;
+        if (word_index(word_of(entry->hasher), sections) >= 0) {
+            settings->aside[settings->aside_count++] = *entry;
+            *link = entry->next;
+        } else {
+            settings->last = entry;
+            link = &entry->next;
+        }
     }
-    *ends[0] = *ends[1] = NULL;
-    return aside;
+    return HR_OK;
 }
 
 void config_free(config *settings)

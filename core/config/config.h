@@ -23,6 +23,8 @@ typedef struct config {
     arena pool;
     config_entry *entries; /* in the order given */
     config_entry *last;
+    config_entry *aside; /* an array */
+    size_t aside_count;
     const char *directory; /* of the file */
 } config;
 
@@ -31,8 +33,8 @@ hr_status config_read(config *settings, const char *path, hr_error *err);
 /* Adds "HASHER.OPTION=VALUE". */
 hr_status config_override(config *settings, const char *assignment, hr_error *err);
 
-/* Moves the entries of some sections, named in a list, to a chain of their own. */
-config_entry *config_set_aside(config *settings, const char *sections);
+/* Moves the entries of some sections, named in a list, to `aside`. */
+hr_status config_set_aside(config *settings, const char *sections, hr_error *err);
 
 void config_free(config *settings);
 

@@ -99,7 +99,8 @@ hr_status hr_engine_open(const hr_engine_settings *given, hr_engine **out, hr_er
         status = config_read(&engine->file, settings.config_path, err);
     for (const char *const *text = settings.overrides; status == HR_OK && text && *text; text++)
         status = config_override(&engine->file, *text, err);
-    engine->callers_entries = config_set_aside(&engine->file, settings.own_sections);
+    if (status == HR_OK)
+        status = config_set_aside(&engine->file, settings.own_sections, err);
     if (status == HR_OK)
         status = settings_read_own(&engine->file, &engine->own, err);
     if (status == HR_OK)
@@ -131,15 +132,13 @@ const hr_hasher_info *hr_engine_hasher(const hr_engine *engine, size_t index)
 
 bool hr_engine_setting(const hr_engine *engine, size_t index, hr_setting *setting)
 {
-    const config_entry *entry = engine->callers_entries;
-    while (entry && index--)
-        entry = entry->next;
-    if (entry) {
-        hr_setting found = {sizeof found, entry->hasher, entry->device ? entry->device : "",
-                            entry->key,   entry->value,  entry->origin};
-        SIZED_WRITE(setting, &found);
-    }
-    return entry != NULL;
+    if (index >= engine->file.aside_count)
+        return false;
+    const config_entry *entry = &engine->file.aside[index];
+    hr_setting found = {sizeof found, entry->hasher, entry->device ? entry->device : "",
+                        entry->key,   entry->value,  entry->origin};
+    SIZED_WRITE(setting, &found);
+    return true;
 }
 
 const hr_refusal *hr_engine_refusal(const hr_engine *engine, size_t index)

@@ -11,7 +11,6 @@ struct hr_engine {
     own_settings own;
     catalog plugins;
     arena pool;
-    const config_entry *callers_entries;
 };
 
 #endif

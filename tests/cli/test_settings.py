@@ -26,6 +26,23 @@ class Settings(Case):
             with self.subTest(text):
                 self.assertEqual(self.workers(text), 3)
 
+    def test_a_comments_mark_is_text_within_quotes_and_after_anything_but_a_blank(self):
+        for typed, meant in (
+            (' "a #b" # c', "a #b"),
+            (" 'a ;b';c", "a ;b"),
+            (' "#a" ; "b"', "#a"),
+            (' " a "', " a "),
+            ("#a", "#a"),
+            (";a ;b", ";a"),
+            (" a:b=c#d\t#e", "a:b=c#d"),
+            (" 'tis ; it's", "'tis"),
+            (' "a"b', '"a"b'),
+            (" ; none", ""),
+            (" #", ""),
+        ):
+            path = self.file(f"[hashrack]\nverify ={typed}\n")
+            self.refuse(f"verify: '{meant}' is not one of", "list", "-c", path)
+
     def test_the_most_particular_setting_wins(self):
         text = (
             "[fake-gpu1 01:00.0]\nworkers=5\n[fake-gpu1 card]\nworkers=4\n[fake-gpu1]\nworkers=3\n"
@@ -39,6 +56,8 @@ class Settings(Case):
             ("intensty = 5", "unknown key 'intensty'"),
             ("intensity = 101", "intensity: '101' is not a whole number from 0 to 100"),
             ("enabled = perhaps", "enabled: 'perhaps'"),
+            ("devices = #2", "is this a value or a comment? Put it in quotes"),
+            ("devices = ;2", "is this a value or a comment? Put it in quotes"),
             ("intensity", "expected KEY = VALUE"),
             ("[hashrack", "the section's name lacks its ']'"),
             ("window = 3", "'window' already has another value"),
@@ -46,6 +65,12 @@ class Settings(Case):
         ):
             path = self.file(f"[opencl-argon2]\nwindow = 2\n{line}\n")
             self.refuse(f"{path}:3: {cause}", "list", "-c", path)
+
+    def test_a_second_value_is_found_among_many_whatever_the_case_and_only_for_its_device(self):
+        many = "".join(f"[gone card{number}]\nx = {number}\n" for number in range(4000))
+        self.succeed("list", "-c", self.file(many + "[gone]\nx = 1\n[GONE Card7]\nX = 7\n"))
+        path = self.file(many + "[GONE Card7]\nX = 8\n")
+        self.refuse(f":8002: 'X' already has another value, at {path}:16", "list", "-c", path)
 
     def test_faulty_files(self):
         self.refuse("UTF-8", "list", "-c", self.file("[hashrack]\n".encode("utf-16")))
