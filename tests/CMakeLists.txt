@@ -12,7 +12,8 @@ foreach(name fake-cpu fake-gpu1 fake-gpu2)
 endforeach()
 
 foreach(name none newer_minor newer_major no_symbol tiny_table wild_name bad_name no_hash no_answer
-        bad_answer wrong_answer wide_nonce huge_count impostor misdescribed load_crash load_hang)
+        bad_answer wrong_answer wide_nonce huge_count impostor misdescribed load_crash load_hang
+        load_meet)
     set(folder declared)
     if(name MATCHES "^(misdescribed|load_)")
         set(folder ${name})

@@ -2,6 +2,7 @@
 #include "loader/catalog.h"
 
 #include "base/error.h"
+#include "base/thread.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -11,10 +12,33 @@
 #include <strings.h>
 #include <sys/stat.h>
 
+/* Each probe starts a process, and one that hangs is waited for. */
+enum {
+    PROBES_AT_ONCE = 16
+};
+
+/* One file, while a thread loads it. */
+typedef struct probe {
+    const hasher_rules *rules;
+    char path[PATH_MAX + NAME_MAX + 1];
+    pthread_t thread;
+    bool has_thread;
+    hasher *plugin;
+    hr_error refusal;
+} probe;
+
 struct scanned_directory {
     struct scanned_directory *next;
     char path[PATH_MAX];
 };
+
+static hasher *find_hasher(const catalog *plugins, word name)
+{
+    for (size_t i = 0; i < plugins->hasher_count; i++)
+        if (word_is(name, plugins->hashers[i]->table.name))
+            return plugins->hashers[i];
+    return NULL;
+}
 
 static hr_status refuse(catalog *plugins, const char *path, const hr_error *reason, hr_error *err)
 {
@@ -48,7 +72,7 @@ static hr_status admit(catalog *plugins, hasher *plugin, hr_error *err)
     hasher **slot = &plugins->hashers[place];
 
     hr_error reason;
-    if (catalog_find(plugins, word_of(name))) {
+    if (find_hasher(plugins, word_of(name))) {
         if (plugin->info.is_reference && is_bundled(plugins, plugin) &&
             !is_bundled(plugins, *slot)) {
             hasher *impostor = *slot;
@@ -78,17 +102,58 @@ hr_status catalog_add(catalog *plugins, const char *path, hr_error *err)
                : refuse(plugins, path, &reason, err);
 }
 
-static hr_status consider(catalog *plugins, const char *directory, const char *name, hr_error *err)
+static void *load(void *argument)
 {
-    char path[PATH_MAX + NAME_MAX + 1];
-    snprintf(path, sizeof path, "%s/%s", directory, name);
+    probe *file = argument;
+    hasher_load(file->path, file->rules, &file->plugin, &file->refusal);
+    return NULL;
+}
+
+/* Returns false for what is passed over in silence. */
+static bool begin_probe(const catalog *plugins, const char *directory, const char *name,
+                        probe *file)
+{
+    *file = (probe){.rules = &plugins->rules};
+    snprintf(file->path, sizeof file->path, "%s/%s", directory, name);
     struct stat about;
-    if (name[0] == '.' || (stat(path, &about) == 0 && S_ISDIR(about.st_mode)))
-        return HR_OK;
+    if (name[0] == '.' || (stat(file->path, &about) == 0 && S_ISDIR(about.st_mode)))
+        return false;
     const char *extension = strrchr(name, '.');
     if (extension && strcmp(extension, ".so") == 0)
-        return catalog_add(plugins, path, err);
-    return refuse(plugins, path, &(hr_error){"not a plugin: its name does not end in .so"}, err);
+        file->has_thread = thread_start(&file->thread, load, file, &file->refusal) == HR_OK;
+    else
+        error_set(&file->refusal, "not a plugin: its name does not end in .so");
+    return true;
+}
+
+/* `status` is that of the files before it. */
+static hr_status end_probe(catalog *plugins, const probe *file, hr_status status, hr_error *err)
+{
+    if (file->has_thread)
+        pthread_join(file->thread, NULL);
+    if (status == HR_OK)
+        return file->plugin ? admit(plugins, file->plugin, err)
+                            : refuse(plugins, file->path, &file->refusal, err);
+    if (file->plugin)
+        hasher_unload(file->plugin);
+    return status;
+}
+
+/* They are admitted in order, whichever loads first. */
+static hr_status probe_all(catalog *plugins, const char *directory, struct dirent *const *entries,
+                           size_t count, hr_error *err)
+{
+    probe *files = calloc(PROBES_AT_ONCE, sizeof *files);
+    hr_status status = files ? HR_OK : FAIL_NO_MEMORY(err, "the list of plugins");
+    for (size_t next = 0; status == HR_OK && next < count;) {
+        size_t begun = 0;
+        while (begun < PROBES_AT_ONCE && next < count)
+            begun += begin_probe(plugins, directory, entries[next++]->d_name, &files[begun]);
+        for (size_t i = 0; i < begun; i++)
+            status = end_probe(plugins, &files[i], status, err);
+    }
+    free(files);
+    return status;
 }
 
 static int by_bytes(const struct dirent **a, const struct dirent **b)
@@ -103,12 +168,9 @@ static hr_status scan_files(catalog *plugins, const char *directory, hr_error *e
     if (count < 0)
         return FAIL(err, HR_BAD_INPUT, "cannot read the plugin directory %s: %s", directory,
                     strerror(errno));
-    hr_status status = HR_OK;
-    for (int i = 0; i < count; i++) {
-        if (status == HR_OK)
-            status = consider(plugins, directory, entries[i]->d_name, err);
+    const hr_status status = probe_all(plugins, directory, entries, (size_t)count, err);
+    for (int i = 0; i < count; i++)
         free(entries[i]);
-    }
     free(entries);
     return status;
 }
@@ -129,17 +191,9 @@ hr_status catalog_scan(catalog *plugins, const char *directory, hr_error *err)
     return scan_files(plugins, current->path, err);
 }
 
-hasher *catalog_find(const catalog *plugins, word name)
-{
-    for (size_t i = 0; i < plugins->hasher_count; i++)
-        if (word_is(name, plugins->hashers[i]->table.name))
-            return plugins->hashers[i];
-    return NULL;
-}
-
 hr_status catalog_require(const catalog *plugins, word name, hasher **out, hr_error *err)
 {
-    *out = catalog_find(plugins, name);
+    *out = find_hasher(plugins, name);
     if (*out)
         return HR_OK;
     error_set(err, "unknown hasher '%.*s'; there are %s", WORD_ARGS(name),

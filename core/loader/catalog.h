@@ -27,9 +27,7 @@ hr_status catalog_scan(catalog *plugins, const char *directory, hr_error *err);
 /* One file, by any name. */
 hr_status catalog_add(catalog *plugins, const char *path, hr_error *err);
 
-hasher *catalog_find(const catalog *plugins, word name);
-
-/* Like catalog_find, but an unknown name is answered with those that exist. */
+/* An unknown name is answered with those that exist. */
 hr_status catalog_require(const catalog *plugins, word name, hasher **out, hr_error *err);
 
 void catalog_free(catalog *plugins);

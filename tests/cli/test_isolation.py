@@ -1,6 +1,7 @@
 """Plugins that crash, hang and misbehave in their child processes."""
 
 import os
+import shutil
 import signal
 import time
 from pathlib import Path
@@ -101,6 +102,17 @@ class Isolation(Case):
         hashers = {hasher["name"]: hasher for hasher in found["hashers"]}
         self.assertIn("it exited", hashers["fake-gpu1"]["unavailable"])
         self.assertTrue(hashers["cpu-ref"]["devices"])
+
+    def test_a_plugin_that_is_slow_to_load_holds_up_no_other_and_the_first_name_wins(self):
+        folder = self.folder()
+        for name in ("a.so", "b.so"):
+            shutil.copy(BUILD / "tests/plugins/load_meet/load_meet.so", folder / name)
+        env = {"FAKE_MEETING": self.folder() / "meeting"}
+        (refusal,) = self.json("list", "-H", "load_meet", "--plugin-dir", folder, env=env)[
+            "refused"
+        ]
+        self.assertEqual(refusal["path"], str(folder / "b.so"))
+        self.assertIn(f"hidden by {folder}/a.so", refusal["reason"])
 
     def test_what_it_prints_does_not_reach_our_output(self):
         job = (*JOB, "--count", 2000, "-H", "fake-gpu1")

@@ -1,6 +1,8 @@
 /* The smallest plugin, with the one flaw that FLAW names, if any. */
 #include <hashrack/plugin.h>
 
+#include <fcntl.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -21,10 +23,22 @@ enum {
     IMPOSTOR,
     MISDESCRIBED,
     LOAD_CRASH,
-    LOAD_HANG
+    LOAD_HANG,
+    LOAD_MEET
 };
 
 #define IF(flaw, then, otherwise) (FLAW == (flaw) ? (then) : (otherwise))
+
+/* Leaves a byte in a file, and waits for another copy of this plugin to do so. */
+static void meet(const char *path)
+{
+    const int file = open(path, O_WRONLY | O_APPEND | O_CREAT, 0600);
+    if (write(file, "", 1) != 1)
+        abort();
+    while (lseek(file, 0, SEEK_END) < 2)
+        poll(NULL, 0, 1);
+    close(file);
+}
 
 __attribute__((constructor)) static void load(void)
 {
@@ -32,6 +46,9 @@ __attribute__((constructor)) static void load(void)
         abort();
     while (IF(LOAD_HANG, 1, 0))
         pause();
+    const char *meeting = IF(LOAD_MEET, getenv("FAKE_MEETING"), NULL);
+    if (meeting)
+        meet(meeting);
 }
 
 static hr_status hash(const hr_call *call, const hr_hash_request *request, hr_hash_result *result)
