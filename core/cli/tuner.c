@@ -15,7 +15,8 @@
 
 enum {
     CONFIRMING_ROUNDS = 2,
-    SMALL_RANGE = 8
+    SMALL_RANGE = 8,
+    PLANNED_CLIMBS = 3
 };
 
 static const double least_noise = 0.02;
@@ -32,7 +33,7 @@ typedef struct tuner {
     double run_seconds;   /* of searching */
     double trial_seconds; /* in all, for the defaults */
     double cancel_limit;
-    uint32_t batch_size; /* of the last run */
+    trial *leader;
     tuning *out;
 } tuner;
 
@@ -52,6 +53,23 @@ bool tuner_has_work(const hr_candidate *option)
     return false;
 }
 
+static bool has_few_values(const hr_option *option)
+{
+    return option->max - option->min < SMALL_RANGE;
+}
+
+static bool is_open_ended(const hr_option *option)
+{
+    return option->type == HR_TYPE_INTEGER && !option->choices && !has_few_values(option);
+}
+
+/* Zero is no multiple of anything, and often means "automatic". */
+static uint64_t least_value(const hr_option *option)
+{
+    return max_u64(option->min,
+                   !has_few_values(option) || (option->flags & HR_OPTION_ZERO_DISABLES));
+}
+
 /* Separated by commas. NULL without memory. */
 static const char *values_to_try(arena *pool, const hr_option *option, uint32_t batch_size)
 {
@@ -65,12 +83,11 @@ static const char *values_to_try(arena *pool, const hr_option *option, uint32_t 
     if (!(option->flags & HR_OPTION_BATCH_SIZE) &&
         word_to_number(word_of(option->default_value), 1, UINT64_MAX, &usual, &unused) != HR_OK)
         usual = clamp_to_u64(sqrt((double)option->max), 1, UINT64_MAX);
-    const bool is_small = option->max - option->min < SMALL_RANGE;
+    const bool is_small = has_few_values(option);
     const uint64_t count = is_small                               ? option->max - option->min + 1
                            : option->flags & HR_OPTION_BATCH_SIZE ? 4
                                                                   : COUNT_OF(factors);
-    const uint64_t least =
-        max_u64(option->min, !is_small || (option->flags & HR_OPTION_ZERO_DISABLES));
+    const uint64_t least = least_value(option);
     const char *list = "";
     for (uint64_t i = 0; list && i < count; i++) {
         const uint64_t value = is_small
@@ -106,7 +123,7 @@ static hr_status run_trial(tuner *state, trial *next, double *rate, hr_error *er
         return next->discarded ? HR_OK : FAIL_NO_MEMORY(err, "a message");
     }
     *rate = (double)timed.devices[0].hashes / timed.seconds;
-    state->batch_size = timed.devices[0].batch_size;
+    next->batch_size = timed.devices[0].batch_size;
     if (next->runs)
         next->spread = fmax(next->spread, fabs(*rate - next->rate) / next->rate);
     next->rate = (next->rate * next->runs + *rate) / (next->runs + 1);
@@ -121,41 +138,76 @@ static bool has_time_for(const tuner *state, double trials)
     return clock_seconds() + trials * state->trial_seconds < state->deadline;
 }
 
-/* Moves `leader` to the option's best value. */
-static hr_status try_option(tuner *state, const hr_option *option, trial **leader,
-                            uint32_t *batch_size, hr_error *err)
+/* One option's trials, each of which adds a value to the settings that led before them. */
+typedef struct series {
+    const hr_option *option;
+    const trial *base;
+    uint64_t lowest, highest, best; /* of the values that are numbers; `best` is the leader's */
+} series;
+
+static hr_status try_value(tuner *state, series *run, word value, hr_error *err)
 {
-    arena *pool = &state->self->given.pool;
     tuning *out = state->out;
-    const char *before = (*leader)->values;
-    const double rate_to_beat = (*leader)->rate * (1 + least_noise / 2);
-    const char *values = values_to_try(pool, option, *batch_size);
-    FOR_EACH_WORD (value, values) {
-        if (word_is(value, option->default_value))
-            continue;
-        /* Time for one round of confirming is kept only when there is something to confirm. */
-        if (out->count == MAX_TRIALS || !has_time_for(state, *leader == out->trials ? 2 : 3.2)) {
-            out->untried++;
-            continue;
-        }
-        trial *next = &out->trials[out->count++];
-        next->values = arena_printf(pool, "%s%s%s=%.*s", before, before[0] ? "," : "", option->name,
-                                    WORD_ARGS(value));
-        if (!next->values)
-            return FAIL_NO_MEMORY(err, "a setting");
-        double rate = 0;
-        PASS_ON(run_trial(state, next, &rate, err));
-        if (rate > fmax(rate_to_beat, (*leader)->rate)) {
-            *leader = next;
-            *batch_size = state->batch_size;
-        }
+    /* Time for one round of confirming is kept only when there is something to confirm. */
+    if (out->count == MAX_TRIALS || !has_time_for(state, state->leader == out->trials ? 2 : 3.2)) {
+        out->untried++;
+        return HR_OK;
     }
-    return values ? HR_OK : FAIL_NO_MEMORY(err, "a setting");
+    const char *before = run->base->values;
+    trial *next = &out->trials[out->count++];
+    next->values = arena_printf(&state->self->given.pool, "%s%s%s=%.*s", before,
+                                before[0] ? "," : "", run->option->name, WORD_ARGS(value));
+    if (!next->values)
+        return FAIL_NO_MEMORY(err, "a setting");
+    double rate = 0;
+    PASS_ON(run_trial(state, next, &rate, err));
+    hr_error unused;
+    uint64_t number = 0;
+    word_to_number(value, 0, UINT64_MAX, &number, &unused);
+    run->lowest = min_u64(run->lowest, number);
+    run->highest = max_u64(run->highest, number);
+    if (rate > fmax(run->base->rate * (1 + least_noise / 2), state->leader->rate)) {
+        state->leader = next;
+        run->best = number;
+    }
+    return HR_OK;
 }
 
-static hr_status confirm(tuner *state, trial *leader, hr_error *err)
+/* While the best number is the highest or the lowest that was tried, a better may lie beyond. */
+static hr_status climb(tuner *state, series *run, hr_error *err)
+{
+    const hr_option *option = run->option;
+    for (const trial *led = run->base; led != state->leader;) {
+        led = state->leader;
+        const double factor = run->best == run->highest ? 2 : run->best == run->lowest ? 0.5 : 1;
+        const uint64_t next =
+            clamp_to_u64((double)run->best * factor, least_value(option), option->max);
+        if (next >= run->lowest && next <= run->highest)
+            break;
+        char text[sizeof "18446744073709551615"];
+        snprintf(text, sizeof text, "%" PRIu64, next);
+        PASS_ON(try_value(state, run, word_of(text), err));
+    }
+    return HR_OK;
+}
+
+/* Moves the leader to the option's best value. */
+static hr_status try_option(tuner *state, const hr_option *option, hr_error *err)
+{
+    series run = {.option = option, .base = state->leader, .lowest = UINT64_MAX};
+    const char *values = values_to_try(&state->self->given.pool, option, run.base->batch_size);
+    if (!values)
+        return FAIL_NO_MEMORY(err, "a setting");
+    FOR_EACH_WORD (value, values)
+        if (!word_is(value, option->default_value))
+            PASS_ON(try_value(state, &run, value, err));
+    return is_open_ended(option) ? climb(state, &run, err) : HR_OK;
+}
+
+static hr_status confirm(tuner *state, hr_error *err)
 {
     tuning *out = state->out;
+    trial *leader = state->leader;
     trial *defaults = out->trials;
     double slowest = INFINITY;
     for (uint32_t round = 0; leader != defaults && !leader->discarded &&
@@ -182,23 +234,23 @@ static hr_status search_settings(tuner *state, double seconds, hr_error *err)
         const hr_option *option = tunable(state->option, i);
         FOR_EACH_WORD (value, option ? values_to_try(&state->self->given.pool, option, 1000) : NULL)
             trials++;
+        trials += option && is_open_ended(option) ? PLANNED_CLIMBS : 0;
     }
     /* The rest of a trial is setting up and warming up. */
     state->run_seconds =
         fmin(fmax(0.4 * seconds / trials, shortest_run_seconds), longest_run_seconds);
 
-    trial *leader = state->out->trials;
+    trial *defaults = state->leader = state->out->trials;
     double rate = 0;
     const double start = clock_seconds();
-    PASS_ON(run_trial(state, leader, &rate, err));
-    if (leader->discarded)
-        return FAIL(err, HR_FAILED, "cannot time the defaults: %s", leader->discarded);
+    PASS_ON(run_trial(state, defaults, &rate, err));
+    if (defaults->discarded)
+        return FAIL(err, HR_FAILED, "cannot time the defaults: %s", defaults->discarded);
     state->trial_seconds = clock_seconds() - start;
-    uint32_t batch_size = state->batch_size;
     for (uint32_t i = 0; i < declared.count; i++)
         if (tunable(state->option, i))
-            PASS_ON(try_option(state, tunable(state->option, i), &leader, &batch_size, err));
-    return confirm(state, leader, err);
+            PASS_ON(try_option(state, tunable(state->option, i), err));
+    return confirm(state, err);
 }
 
 hr_status tuner_run(app *self, const hr_candidate *option, const hr_selection *selection,

@@ -11,6 +11,7 @@ typedef struct trial {
     double rate;        /* the mean of its runs */
     double spread;      /* between its fastest and slowest, as a part of the rate */
     uint32_t runs;
+    uint32_t batch_size;   /* as the device reported it */
     const char *discarded; /* why, or NULL */
 } trial;
 

@@ -3,7 +3,7 @@
 import signal
 import time
 
-from harness import FAKES, Case, main, start
+from harness import FAKES, Case, cpu, main, start
 
 FAKE = (*FAKES, "-H", "fake-gpu1", "-a", "sia", "--set=fake-gpu1.delay_us=100")
 TUNE = ("tune", *FAKE, "--seconds", 15)
@@ -54,6 +54,15 @@ class Tune(Case):
             process.send_signal(signal.SIGINT)
             self.assertEqual(process.wait(), -signal.SIGINT)
         self.assertEqual(entry.read_text(), whole)
+
+    def test_it_follows_a_number_past_either_end_of_its_first_values(self):
+        flags = (*FAKES, "-a", "sia", *cpu("fake-gpu2", delay_us=50, gear="usual"), "--seconds", 20)
+        for best, beyond in ((256, [128, 256, 512]), (1, [2, 1])):
+            env = {**self.env, "FAKE_BEST_GRIP": str(best)}
+            (result,) = self.json("tune", *flags, env=env)["results"]
+            self.assertEqual(result["settings"], {"grip": str(best)})
+            tried = [int(trial["settings"]["grip"]) for trial in result["trials"][1:]]
+            self.assertEqual(tried, [8, 32, 12, 24, 4, 64, *beyond])
 
     def test_a_setting_that_makes_no_difference_does_not_win(self):
         flags = (*FAKES, "-H", "fake-gpu1", "-a", "sia", "--set=fake-gpu1.delay_us=1000")
