@@ -56,6 +56,7 @@ static hr_status watch(const app *self, miner *rig, uint32_t print_time, hr_erro
             status = report(self, rig, err);
         }
     }
+    miner_stop(rig);
     hr_error unused;
     report(self, rig, &unused);
     return status;

@@ -78,8 +78,24 @@ const char *rpc_error_of(const json_t *reply)
     return message ? message : "no reason is given";
 }
 
-void link_offer_job(mine_link *link, mine_job *job)
+const sent_job *recent_job_of(const recent_jobs *recent, const share *found)
 {
+    const sent_job *kept =
+        found->serial == recent->present.job.serial ? &recent->present : &recent->previous;
+    return kept->fields && found->serial == kept->job.serial ? kept : NULL;
+}
+
+void recent_jobs_free(recent_jobs *recent)
+{
+    json_decref(recent->present.fields);
+    json_decref(recent->previous.fields);
+}
+
+void link_offer_job(mine_link *link, recent_jobs *recent, sent_job next)
+{
+    json_decref(recent->previous.fields);
+    *recent = (recent_jobs){next, recent->present};
+    mine_job *job = &recent->present.job;
     miner *owner = link->owner;
     const double now = clock_seconds();
     pthread_mutex_lock(&owner->lock);

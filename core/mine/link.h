@@ -15,8 +15,23 @@ hr_status link_check(mine_link *link, hr_error *err);
 /* Waits for a socket, if it is not -1, or for a share or any other news. */
 void link_wait(const mine_link *link, int socket, short events, double seconds);
 
-/* Gives the job its serial. */
-void link_offer_job(mine_link *link, mine_job *job);
+typedef struct sent_job {
+    json_t *fields; /* as the server sent them; NULL where there is no job */
+    mine_job job;
+} sent_job;
+
+/* The jobs of a connection for which shares are still sent. */
+typedef struct recent_jobs {
+    sent_job present, previous;
+} recent_jobs;
+
+/* Makes it the present job, with a serial of its own. Takes over the reference to its fields. */
+void link_offer_job(mine_link *link, recent_jobs *recent, sent_job next);
+
+/* NULL if the share's job is older. */
+const sent_job *recent_job_of(const recent_jobs *recent, const share *found);
+
+void recent_jobs_free(recent_jobs *recent);
 
 bool link_take_share(mine_link *link, share *out);
 

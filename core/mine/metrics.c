@@ -38,7 +38,7 @@ static void print_devices(const miner_state *state, FILE *out)
     begin_family(out, "device_up", "gauge", "Whether a hasher runs on the device.");
     for (const device_tally *device = state->devices; device < end; device++) {
         begin_sample(out, "device_up", device);
-        print_label(out, ",", "name", device->name);
+        print_label(out, ",", "device_name", device->name);
         print_label(out, ",", "hasher", device->hasher);
         fprintf(out, "} %d\n", device->is_running);
     }

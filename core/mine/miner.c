@@ -144,11 +144,15 @@ void miner_observe(miner *self, miner_state *state)
     state->total = tally_total(state->devices, state->device_count);
 }
 
-void miner_close(miner *self)
+static void join_once(pthread_t thread, bool *is_running)
 {
-    if (!self)
-        return;
-    status_server_stop(self);
+    if (*is_running)
+        pthread_join(thread, NULL);
+    *is_running = false;
+}
+
+void miner_stop(miner *self)
+{
     pthread_mutex_lock(&self->lock);
     if (self->stop)
         hr_cancel_trigger(self->stop);
@@ -156,12 +160,18 @@ void miner_close(miner *self)
         link_wake(link);
     pthread_cond_broadcast(&self->changed);
     pthread_mutex_unlock(&self->lock);
-    for (const runner *next = self->runners; next < self->runners + RUNNER_COUNT; next++)
-        if (next->has_thread)
-            pthread_join(next->thread, NULL);
-    for (const mine_link *link = self->links; link < self->links + MAX_POOLS; link++)
-        if (link->has_thread)
-            pthread_join(link->thread, NULL);
+    for (runner *next = self->runners; next < self->runners + RUNNER_COUNT; next++)
+        join_once(next->thread, &next->has_thread);
+    for (mine_link *link = self->links; link < self->links + MAX_POOLS; link++)
+        join_once(link->thread, &link->has_thread);
+}
+
+void miner_close(miner *self)
+{
+    if (!self)
+        return;
+    status_server_stop(self);
+    miner_stop(self);
     for (const mine_link *link = self->links; link < self->links + MAX_POOLS && link->owner; link++)
         close(link->wake_up);
     hr_key_release(self->next_key);

@@ -23,6 +23,9 @@ typedef struct miner_setup {
 hr_status miner_open(const miner_setup *setup, miner **out, hr_error *err);
 void miner_close(miner *self);
 
+/* Ends the work and the links, so that every share is accounted for. */
+void miner_stop(miner *self);
+
 /* Keeps house for a moment. It must be called again and again, until it fails or is cancelled. */
 hr_status miner_tend(miner *self, hr_error *err);
 

@@ -25,10 +25,7 @@ typedef struct solo {
     transport wire; /* one connection, because the login's nonce belongs to it */
     char *reply;
     size_t reply_size;
-    struct {
-        json_t *fields;
-        mine_job job;
-    } recent[2]; /* the present template, and the one before */
+    recent_jobs recent;
     double template_at;
 } solo;
 
@@ -108,11 +105,7 @@ static hr_status fetch_template(solo *self, hr_error *err)
         error_prefix(err, "it sent a template that cannot be used");
         return HR_FAILED;
     }
-    link_offer_job(self->link, &job);
-    json_decref(self->recent[1].fields);
-    self->recent[1] = self->recent[0];
-    self->recent[0].fields = fields;
-    self->recent[0].job = job;
+    link_offer_job(self->link, &self->recent, (sent_job){fields, job});
     self->template_at = clock_seconds();
     return HR_OK;
 }
@@ -122,10 +115,11 @@ static hr_status judge_block(solo *self, uint64_t height, const char *block, out
                              hr_error *err)
 {
     json_t *result = NULL;
-    *verdict = OUTCOME_REJECTED;
-    PASS_ON(call(self, "submit_block", json_pack("[s]", block), &result, err));
+    const hr_status status = call(self, "submit_block", json_pack("[s]", block), &result, err);
     json_decref(result);
-    *verdict = OUTCOME_STALE;
+    /* A connection that ends before the answer is no refusal. */
+    *verdict = status == HR_BAD_INPUT ? OUTCOME_REJECTED : OUTCOME_STALE;
+    PASS_ON(status);
     PASS_ON(call(self, "get_block", json_pack("{sI}", "height", (json_int_t)height), &result, err));
     const bool is_ours = word_is(word_of(json_text(result, "blob")), block);
     json_decref(result);
@@ -137,21 +131,19 @@ static hr_status judge_block(solo *self, uint64_t height, const char *block, out
 
 static hr_status submit(solo *self, const share *found, hr_error *err)
 {
-    const size_t age = found->serial != self->recent[0].job.serial;
-    const mine_job *job = &self->recent[age].job;
-    if (!self->recent[age].fields || found->serial != job->serial ||
-        job->height != self->recent[0].job.height) {
+    const sent_job *sent = recent_job_of(&self->recent, found);
+    if (!sent || sent->job.height != self->recent.present.job.height) {
         link_settle(self->link, found, OUTCOME_STALE, "the chain has moved on, so it is not sent");
         return HR_OK;
     }
-    char *block = strdup(json_text(self->recent[age].fields, "blocktemplate_blob"));
+    char *block = strdup(json_text(sent->fields, "blocktemplate_blob"));
     if (!block)
         return FAIL_NO_MEMORY(err, "a block");
     char nonce[2 * CRYPTONOTE_NONCE_WIDTH + 1];
     snprintf(nonce, sizeof nonce, "%08" PRIx32, __builtin_bswap32(found->nonce));
-    memcpy(block + 2 * job->nonce_offset, nonce, sizeof nonce - 1);
+    memcpy(block + 2 * sent->job.nonce_offset, nonce, sizeof nonce - 1);
     outcome verdict = OUTCOME_REJECTED;
-    const hr_status status = judge_block(self, job->height, block, &verdict, err);
+    const hr_status status = judge_block(self, sent->job.height, block, &verdict, err);
     free(block);
     link_settle(self->link, found, verdict, err->message);
     return status == HR_OK || status == HR_BAD_INPUT ? fetch_template(self, err) : status;
@@ -163,8 +155,9 @@ static hr_status follow_chain(solo *self, hr_error *err)
     PASS_ON(post(self, "/get_height", json_object(), &tip, err));
     const char *id = json_text(tip, "hash");
     const bool has_moved =
-        json_number_value(json_object_get(tip, "height")) != (double)self->recent[0].job.height ||
-        (id && !word_is(word_of(json_text(self->recent[0].fields, "prev_hash")), id));
+        json_number_value(json_object_get(tip, "height")) !=
+            (double)self->recent.present.job.height ||
+        (id && !word_is(word_of(json_text(self->recent.present.fields, "prev_hash")), id));
     json_decref(tip);
     return has_moved || clock_seconds() > self->template_at + template_seconds
                ? fetch_template(self, err)
@@ -201,8 +194,7 @@ hr_status solo_serve(mine_link *link, hr_error *err)
     solo self = {.link = link, .reply = malloc(MAX_REPLY_BYTES)};
     const hr_status status = converse(&self, err);
     transport_close(&self.wire);
-    json_decref(self.recent[0].fields);
-    json_decref(self.recent[1].fields);
+    recent_jobs_free(&self.recent);
     free(self.reply);
     return status;
 }

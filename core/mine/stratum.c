@@ -30,10 +30,7 @@ typedef struct stratum {
     job_rules rules;
     bool keeps_alive, names_algorithm;
     json_t *login_id; /* NULL until it has logged in */
-    struct {
-        json_t *fields;
-        mine_job job;
-    } recent[2]; /* the present job, and the one before */
+    recent_jobs recent;
     json_int_t last_id;
     double began_at;
     submission unanswered[MAX_UNANSWERED];
@@ -72,18 +69,14 @@ static hr_status log_in(stratum *self, hr_error *err)
 
 static hr_status take_job(stratum *self, json_t *fields, hr_error *err)
 {
-    if (json_equal(fields, self->recent[0].fields))
+    if (json_equal(fields, self->recent.present.fields))
         return HR_OK;
     mine_job job;
     if (job_from_stratum(fields, &self->rules, &job, err) != HR_OK) {
         error_prefix(err, "it sent a job that cannot be used");
         return HR_FAILED;
     }
-    link_offer_job(self->link, &job);
-    json_decref(self->recent[1].fields);
-    self->recent[1] = self->recent[0];
-    self->recent[0].fields = json_incref(fields);
-    self->recent[0].job = job;
+    link_offer_job(self->link, &self->recent, (sent_job){json_incref(fields), job});
     return HR_OK;
 }
 
@@ -131,7 +124,7 @@ static hr_status take_verdict(stratum *self, submission *waiting, const json_t *
     link_settle(self->link, &waiting->sent, verdict, refusal);
     waiting->id = 0;
     /* A pool that does not know its own latest job has lost track of us. */
-    const bool is_latest = waiting->sent.serial == self->recent[0].job.serial;
+    const bool is_latest = waiting->sent.serial == self->recent.present.job.serial;
     if (refusal && (mentions_any(refusal, "unauthenticated, banned") ||
                     (is_latest && mentions_any(refusal, "invalid job id"))))
         return FAIL(err, HR_FAILED, "it has ended our session: %s", refusal);
@@ -159,9 +152,8 @@ static hr_status take_message(stratum *self, const json_t *message, hr_error *er
 static hr_status submit(stratum *self, submission *place, hr_error *err)
 {
     const share *found = &place->sent;
-    const size_t age = found->serial != self->recent[0].job.serial;
-    const json_t *fields = self->recent[age].fields;
-    if (!fields || found->serial != self->recent[age].job.serial) {
+    const sent_job *sent = recent_job_of(&self->recent, found);
+    if (!sent) {
         link_settle(self->link, found, OUTCOME_STALE, "its job is long over, so it is not sent");
         return HR_OK;
     }
@@ -172,15 +164,15 @@ static hr_status submit(stratum *self, submission *place, hr_error *err)
     sodium_bin2hex(nonce_hex, sizeof nonce_hex, nonce, sizeof nonce);
     for (size_t i = 0; i < 2; i++)
         sodium_bin2hex(hex[i], sizeof hex[i], found->outputs[i], HR_TARGET_SIZE);
-    const char *name = json_text(fields, "algo");
-    name = name ? name : self->recent[age].job.algorithm->name;
+    const char *name = json_text(sent->fields, "algo");
+    name = name ? name : sent->job.algorithm->name;
     place->at = clock_seconds();
     const hr_status status =
         send_request(self, "submit",
                      json_pack("{sO ss ss ss ss* ss*}", "id", self->login_id, "job_id",
-                               json_text(fields, "job_id"), "nonce", nonce_hex, "result", hex[0],
-                               "commitment", found->has_second_output ? hex[1] : NULL, "algo",
-                               self->names_algorithm ? name : NULL),
+                               json_text(sent->fields, "job_id"), "nonce", nonce_hex, "result",
+                               hex[0], "commitment", found->has_second_output ? hex[1] : NULL,
+                               "algo", self->names_algorithm ? name : NULL),
                      err);
     place->id = self->last_id;
     return status;
@@ -204,7 +196,7 @@ static hr_status judge_silence(const stratum *self, hr_error *err)
 {
     const double now = clock_seconds();
     const double patience = link_patience(self->link);
-    if (!self->recent[0].fields && now > self->began_at + patience)
+    if (!self->recent.present.fields && now > self->began_at + patience)
         return FAIL(err, HR_FAILED, "it gave no job within %.0f s of the login", patience);
     for (const submission *next = self->unanswered; next < self->unanswered + MAX_UNANSWERED;
          next++)
@@ -249,8 +241,7 @@ hr_status stratum_serve(mine_link *link, hr_error *err)
         if (next->id)
             link_settle(link, &next->sent, OUTCOME_STALE, "the connection ended before its answer");
     json_decref(self->login_id);
-    json_decref(self->recent[0].fields);
-    json_decref(self->recent[1].fields);
+    recent_jobs_free(&self->recent);
     free(self);
     return status;
 }

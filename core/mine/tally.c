@@ -7,7 +7,7 @@
 #include <string.h>
 
 const char *const outcome_names[] = {"accepted", "rejected", "stale", "wrong"};
-const uint32_t tally_periods[] = {10, 60, 900};
+static const uint32_t period_seconds[TALLY_PERIODS] = {10, 60, 900};
 
 device_tally *tally_device(tally *counts, const char *id)
 {
@@ -48,9 +48,9 @@ static void take_sample(tally *counts, double now)
     for (uint32_t i = 0; i < counts->device_count; i++) {
         device_tally *device = &counts->devices[i];
         counts->sample_hashes[i][latest % TALLY_SAMPLES] = device->hashes;
-        for (size_t period = 0; period < TALLY_PERIODS && tally_periods[period] <= latest;
+        for (size_t period = 0; period < TALLY_PERIODS && period_seconds[period] <= latest;
              period++) {
-            const uint64_t then = (latest - tally_periods[period]) % TALLY_SAMPLES;
+            const uint64_t then = (latest - period_seconds[period]) % TALLY_SAMPLES;
             device->rates[period] = (double)(device->hashes - counts->sample_hashes[i][then]) /
                                     (now - counts->sample_times[then]);
         }

@@ -17,7 +17,6 @@ typedef enum outcome {
 } outcome;
 
 extern const char *const outcome_names[OUTCOME_COUNT];
-extern const uint32_t tally_periods[TALLY_PERIODS]; /* in seconds */
 
 /* Its text lives as long as the engine. */
 typedef struct device_tally {

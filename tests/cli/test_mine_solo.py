@@ -110,6 +110,11 @@ class Solo(MiningCase):
         asked = [one["params"] for one in node.requests if one.get("method") == "get_block_template"]
         self.assertEqual(len({one["extra_nonce"] for one in asked}), len(asked))
 
+    def test_a_block_that_gets_no_answer_is_not_counted_as_rejected(self):
+        self.mock(submit_block=b"<html>")
+        self.until_logged("stale block .* its reply is not JSON")
+        self.assertEqual(self.count("rejected"), 0)
+
     def test_it_follows_the_tip_and_reads_a_difficulty_of_over_64_bits(self):
         node = self.mock()
         node.template["wide_difficulty"] = hex(2**70)
