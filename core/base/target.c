@@ -75,6 +75,12 @@ void target_from_number(uint64_t difficulty, uint8_t *target)
     target_from_bytes((hr_bytes){bytes, sizeof bytes}, target);
 }
 
+void target_from_digest(const uint8_t *digest, uint32_t order, uint8_t *target)
+{
+    for (size_t i = 0; i < HR_TARGET_SIZE; i++)
+        target[i] = digest[order == HR_BIG_ENDIAN ? i : HR_TARGET_SIZE - 1 - i];
+}
+
 double target_chance(const uint8_t *target)
 {
     double chance = 1;

@@ -9,6 +9,9 @@ hr_status target_from_text(word difficulty, uint8_t *target, hr_error *err);
 void target_from_bytes(hr_bytes big_endian_difficulty, uint8_t *target); /* at most 32 */
 void target_from_number(uint64_t difficulty, uint8_t *target);
 
+/* The hardest target that a digest meets. */
+void target_from_digest(const uint8_t *digest, uint32_t order, uint8_t *target);
+
 /* The chance that a random digest meets it. */
 double target_chance(const uint8_t *target);
 

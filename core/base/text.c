@@ -113,6 +113,15 @@ hr_status word_to_number(word text, uint64_t min, uint64_t max, uint64_t *number
     return HR_OK;
 }
 
+hr_status word_to_verify(word text, uint32_t *verify, hr_error *err)
+{
+    const int32_t index = word_index(text, "off,hits,all");
+    if (index < 0)
+        return FAIL(err, HR_BAD_INPUT, "'%.*s' is not one of all, hits, off", WORD_ARGS(text));
+    *verify = (uint32_t)(HR_VERIFY_OFF + index);
+    return HR_OK;
+}
+
 hr_status word_to_boolean(word text, bool *value, hr_error *err)
 {
     *value = word_index(text, "yes,true,on,1") >= 0;

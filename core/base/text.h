@@ -32,6 +32,7 @@ int32_t word_index(word text, const char *list); /* -1 if it is not in the list 
 /* Decimal, or hexadecimal after "0x". */
 hr_status word_to_number(word text, uint64_t min, uint64_t max, uint64_t *number, hr_error *err);
 hr_status word_to_boolean(word text, bool *value, hr_error *err);
+hr_status word_to_verify(word text, uint32_t *verify, hr_error *err);
 
 /* Hex in either case, with an optional "0x"; "-" is empty. `bytes` has room for length / 2. */
 hr_status word_to_bytes(word text, uint8_t *bytes, size_t *size, hr_error *err);
@@ -40,6 +41,12 @@ hr_status word_to_bytes(word text, uint8_t *bytes, size_t *size, hr_error *err);
 hr_status word_to_new_bytes(word text, hr_bytes *bytes, hr_error *err);
 void bytes_free(hr_bytes bytes);
 bool bytes_equal(hr_bytes a, hr_bytes b);
+
+/* For "hit%s". */
+static inline const char *plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
 
 /* Replace control characters and invalid UTF-8 with '?'. The second keeps line feeds. */
 void text_clean_line(char *text);

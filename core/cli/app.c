@@ -59,10 +59,10 @@ static const char **find_plugin_dirs(options *given)
 static hr_status read_session_flags(app *self, hr_error *err)
 {
     const char *verify = self->given.values[FLAG_VERIFY];
-    const int32_t index = word_index(word_of(verify), "off,hits,all");
-    if (verify && index < 0)
-        return FAIL(err, HR_BAD_INPUT, "--verify: '%s' is not one of all, hits, off", verify);
-    self->verify = verify ? (uint32_t)(HR_VERIFY_OFF + index) : HR_VERIFY_DEFAULT;
+    if (verify && word_to_verify(word_of(verify), &self->verify, err) != HR_OK) {
+        error_prefix(err, "--verify");
+        return HR_BAD_INPUT;
+    }
     uint64_t threads = 0;
     const hr_status status = options_number(&self->given, FLAG_THREADS, 1, 1024, &threads, err);
     self->threads = (uint32_t)threads;

@@ -4,8 +4,6 @@
 
 #include "cli/options.h"
 
-#include <jansson.h>
-
 typedef struct app {
     options given;
     hr_cancel *cancel;
@@ -25,18 +23,6 @@ hr_status app_open_session(app *self, const hr_selection *selection, hr_error *e
 /* The same with other values for the tuned ones, and another way to be cancelled. */
 hr_status app_open_trial(app *self, const hr_selection *selection, const char *trial,
                          const hr_cancel *cancel, hr_error *err);
-
-/* Prints a document, and releases it. NULL stands for a lack of memory. */
-hr_status print_json(json_t *document, hr_error *err);
-
-/* One input's outputs in hex, with `separator` between them and a terminator after. `text` has
- * room for outputs_text_size. Returns the terminator's address. */
-char *format_outputs(const hr_shape *shape, const uint8_t *outputs, const char *separator,
-                     char *text);
-size_t outputs_text_size(const hr_shape *shape);
-
-/* For outputs in a JSON array. */
-#define JSON_SEPARATOR "\", \""
 
 hr_status command_list(app *self, hr_error *err);
 hr_status command_hash(app *self, hr_error *err);

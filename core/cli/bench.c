@@ -26,7 +26,8 @@ static hr_status print_row(bench_run *run, const char *algorithm, const timing *
 {
     const double rate = (double)device->hashes / timed->seconds;
     const double setup_seconds =
-        timed->setup_seconds + (strcmp(device->device_id, "cpu") == 0 ? 0 : run->listing_seconds);
+        timed->setup_seconds +
+        (strcmp(device->device_id, HR_CPU_DEVICE_ID) == 0 ? 0 : run->listing_seconds);
     if (device->verified_hits < device->hits)
         console_say(HR_LOG_INFO, "%s's hits are unverified: no other hasher recomputed them",
                     device->hasher);
@@ -174,7 +175,8 @@ hr_status command_bench(app *self, hr_error *err)
         status = FAIL(err, HR_UNAVAILABLE, "no device is available to time; see hashrack list");
     if (run.results &&
         (json_array_size(run.results) || (status == HR_OK && run.failure != HR_BAD_INPUT))) {
-        const hr_status printed = print_json(json_pack("{sO}", "results", run.results), err);
+        const hr_status printed =
+            console_print_json(json_pack("{sO}", "results", run.results), err);
         status = printed == HR_OK ? status : printed;
     }
     json_decref(run.results);

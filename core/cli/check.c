@@ -89,9 +89,9 @@ hr_status command_check(app *self, hr_error *err)
     const uint32_t *counts = run.counts;
     hr_status status = run_checks(self, &run, err);
     if (status == HR_OK && run.checks)
-        status = print_json(json_pack("{sO si si si}", "checks", run.checks, "passed", counts[0],
-                                      "failed", counts[1], "skipped", counts[2]),
-                            err);
+        status = console_print_json(json_pack("{sO si si si}", "checks", run.checks, "passed",
+                                              counts[0], "failed", counts[1], "skipped", counts[2]),
+                                    err);
     else if (status == HR_OK)
         status = console_print(err, "%u passed, %u failed, %u skipped\n", counts[0], counts[1],
                                counts[2]);

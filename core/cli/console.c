@@ -1,9 +1,10 @@
-/* Standard error: messages, and on a terminal a line of progress. */
+/* The standard streams: results, messages, and a line of progress that keeps clear of both. */
 #include "cli/console.h"
 
 #include "base/error.h"
 #include "base/text.h"
 #include "base/thread.h"
+#include "cli/format.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -128,16 +129,6 @@ void console_on_stage(void *context, const char *stage, uint64_t done, uint64_t 
     pthread_mutex_unlock(&console.lock);
 }
 
-const char *format_rate(double rate, char *text)
-{
-    static const char *const prefixes[] = {"", "k", "M", "G", "T"};
-    size_t step = 0;
-    for (; rate >= 999.5 && step < 4; step++)
-        rate /= 1000;
-    snprintf(text, RATE_SIZE, "%.3g %s", rate, prefixes[step]);
-    return text;
-}
-
 static void describe_progress(double elapsed, char *line, size_t size)
 {
     char rate[RATE_SIZE];
@@ -220,6 +211,16 @@ hr_status console_print(hr_error *err, const char *format, ...)
     if (length < 0)
         return FAIL_NO_MEMORY(err, "the output");
     const hr_status status = console_write(text, (size_t)length, err);
+    free(text);
+    return status;
+}
+
+hr_status console_print_json(json_t *document, hr_error *err)
+{
+    char *text = json_dumps(document, JSON_INDENT(2) | JSON_REAL_PRECISION(9));
+    json_decref(document);
+    const hr_status status =
+        text ? console_print(err, "%s\n", text) : FAIL_NO_MEMORY(err, "the output");
     free(text);
     return status;
 }

@@ -1,8 +1,10 @@
-/* Standard error: messages, and on a terminal a line of progress. Thread-safe. */
+/* The standard streams: results, messages, and on a terminal a line of progress. Thread-safe. */
 #ifndef HASHRACK_CLI_CONSOLE_H
 #define HASHRACK_CLI_CONSOLE_H
 
 #include <hashrack/hashrack.h>
+
+#include <jansson.h>
 
 void console_open(uint32_t log_level, bool allow_color);
 
@@ -28,11 +30,10 @@ hr_status console_write(const char *text, size_t size, hr_error *err);
 __attribute__((format(printf, 2, 3))) hr_status console_print(hr_error *err, const char *format,
                                                               ...);
 
+/* Prints a document, and releases it. NULL stands for a lack of memory. */
+hr_status console_print_json(json_t *document, hr_error *err);
+
 /* Whether standard output is open and has a reader, without writing to it. */
 hr_status console_check_output(hr_error *err);
-
-/* Such as "1.25 M", in a buffer of RATE_SIZE. */
-#define RATE_SIZE 16
-const char *format_rate(double rate, char *text);
 
 #endif

@@ -1,21 +1,9 @@
 /* Results as text. */
-#include "base/error.h"
-#include "cli/app.h"
-#include "cli/console.h"
+#include "cli/format.h"
 
 #include <sodium/utils.h>
-#include <stdlib.h>
+#include <stdio.h>
 #include <string.h>
-
-hr_status print_json(json_t *document, hr_error *err)
-{
-    char *text = json_dumps(document, JSON_INDENT(2) | JSON_REAL_PRECISION(9));
-    json_decref(document);
-    const hr_status status =
-        text ? console_print(err, "%s\n", text) : FAIL_NO_MEMORY(err, "the output");
-    free(text);
-    return status;
-}
 
 size_t outputs_text_size(const hr_shape *shape)
 {
@@ -31,5 +19,15 @@ char *format_outputs(const hr_shape *shape, const uint8_t *outputs, const char *
                2 * size;
         outputs += size;
     }
+    return text;
+}
+
+const char *format_rate(double rate, char *text)
+{
+    static const char *const prefixes[] = {"", "k", "M", "G", "T"};
+    size_t step = 0;
+    for (; rate >= 999.5 && step < 4; step++)
+        rate /= 1000;
+    snprintf(text, RATE_SIZE, "%.3g %s", rate, prefixes[step]);
     return text;
 }

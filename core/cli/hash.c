@@ -174,9 +174,9 @@ static bool report_doubts(const app *self)
                         report.first_unverified_tag, report.last_unverified_tag);
         else if (!report.checked && !is_reference(self->engine, report.hasher))
             console_say(HR_LOG_WARNING,
-                        "%" PRIu64 " digests from %s on %s are unverified: no other hasher "
-                        "sampled them",
-                        report.unverified_digests, report.hasher, report.device_id);
+                        "%" PRIu64 " digest%s from %s on %s went unverified by any other hasher",
+                        report.unverified_digests, plural(report.unverified_digests), report.hasher,
+                        report.device_id);
     }
     return any_suspect;
 }
@@ -201,7 +201,8 @@ static hr_status hash_lines(hash_run *run, hr_error *err)
     }
     *err = run->why;
     if (run->status == HR_OK && run->bad_lines)
-        return FAIL(err, HR_BAD_INPUT, "%" PRIu64 " of the lines were bad", run->bad_lines);
+        return FAIL(err, HR_BAD_INPUT, "%" PRIu64 " bad line%s", run->bad_lines,
+                    plural(run->bad_lines));
     return run->status;
 }
 

@@ -3,10 +3,11 @@
 
 #include "base/error.h"
 #include "base/numbers.h"
-#include "cli/app.h"
+#include "cli/format.h"
 #include "cli/line_reader.h"
 
 #include <inttypes.h>
+#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -42,6 +42,14 @@ static json_t *option_json(const hr_option *option)
     return item;
 }
 
+static json_t *options_json(hr_array declared)
+{
+    json_t *items = json_array();
+    for (uint32_t i = 0; i < declared.count; i++)
+        json_array_append_new(items, option_json(HR_AT(hr_option, declared, i)));
+    return items;
+}
+
 static json_t *device_json(const hr_candidate *option)
 {
     const hr_device_info *device = option->device;
@@ -58,9 +66,7 @@ static json_t *hasher_json(const hr_plan *plan, const hr_hasher_info *hasher)
     for (uint32_t i = 0; i < declared->algorithms.count; i++)
         json_array_append_new(algorithms,
                               json_string(HR_AT(hr_algorithm, declared->algorithms, i)->name));
-    json_t *settings = json_array();
-    for (uint32_t i = 0; i < declared->options.count; i++)
-        json_array_append_new(settings, option_json(HR_AT(hr_option, declared->options, i)));
+    const hr_algorithm *asked = next_of(plan, hasher, &(size_t){0})->algorithm;
     json_t *devices = json_array();
     const char *unavailable = NULL;
     size_t index = 0;
@@ -70,10 +76,11 @@ static json_t *hasher_json(const hr_plan *plan, const hr_hasher_info *hasher)
         else
             unavailable = option->reason;
     }
-    return json_pack("{ss ss ss ss sb so so so ss*}", "name", declared->name, "version",
-                     declared->version, "summary", declared->summary, "path", hasher->path,
-                     "reference", hasher->is_reference, "algorithms", algorithms, "options",
-                     settings, "devices", devices, "unavailable", unavailable);
+    return json_pack(
+        "{ss ss ss ss sb so so* so so ss*}", "name", declared->name, "version", declared->version,
+        "summary", declared->summary, "path", hasher->path, "reference", hasher->is_reference,
+        "algorithms", algorithms, "parameters", asked ? options_json(asked->parameters) : NULL,
+        "options", options_json(declared->options), "devices", devices, "unavailable", unavailable);
 }
 
 static hr_status list_json(const hr_engine *engine, const hr_plan *plan, hr_error *err)
@@ -88,7 +95,7 @@ static hr_status list_json(const hr_engine *engine, const hr_plan *plan, hr_erro
     for (size_t i = 0; (refusal = hr_engine_refusal(engine, i)); i++)
         json_array_append_new(
             refused, json_pack("{ss ss}", "path", refusal->path, "reason", refusal->reason));
-    return print_json(json_pack("{so so}", "hashers", hashers, "refused", refused), err);
+    return console_print_json(json_pack("{so so}", "hashers", hashers, "refused", refused), err);
 }
 
 static void print_options(FILE *out, const char *label, hr_array settings)

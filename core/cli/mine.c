@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "base/thread.h"
 #include "cli/console.h"
+#include "cli/format.h"
 #include "cli/mine_settings.h"
 #include "mine/miner.h"
 

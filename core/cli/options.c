@@ -9,7 +9,6 @@
 #include <strings.h>
 
 enum {
-    LIST = 1 << COMMAND_LIST,
     HASH = 1 << COMMAND_HASH,
     SEARCH = 1 << COMMAND_SEARCH,
     BENCH = 1 << COMMAND_BENCH,
@@ -50,7 +49,7 @@ const flag flags[FLAG_TOTAL] = {
     {"proxy", 'x', MINE, "HOST:PORT", "connect through this SOCKS5 proxy"},
     {"timeout", 0, MINE, "S", "replace a link that is silent for so long (300)"},
     {"retry-pause", 'R', MINE, "S", "the first wait before reconnecting; it doubles (1)"},
-    {"print-time", 0, MINE, "S", "how often to show the table; 0 for never (60)"},
+    {"print-time", 0, MINE, "S", "how often to show the table; 0 for only at the end (60)"},
     {"http-host", 0, MINE, "ADDRESS", "where the status server listens (127.0.0.1)"},
     {"http-port", 0, MINE, "PORT", "serve the status and metrics; 0 takes any free port"},
     {"http-access-token", 0, MINE, "TOKEN", "demand this bearer token (HASHRACK_HTTP_ACCESS_TOKEN)"},

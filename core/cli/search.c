@@ -5,6 +5,7 @@
 #include "base/thread.h"
 #include "cli/app.h"
 #include "cli/console.h"
+#include "cli/format.h"
 #include "cli/search_flags.h"
 #include "cli/watch.h"
 
@@ -109,8 +110,9 @@ static void report(const search_run *run, const hr_search_summary *summary, doub
 {
     char rate[RATE_SIZE];
     console_say(HR_LOG_INFO,
-                "%" PRIu64 " hits, %" PRIu64 " verified, in %" PRIu64 " hashes and %.2f s: %sH/s",
-                summary->hits, summary->verified_hits, summary->hashes, seconds,
+                "%" PRIu64 " hit%s, %" PRIu64 " verified, in %" PRIu64 " hash%s and %.2f s: %sH/s",
+                summary->hits, plural(summary->hits), summary->verified_hits, summary->hashes,
+                summary->hashes == 1 ? "" : "es", seconds,
                 format_rate((double)summary->hashes / seconds, rate));
     hr_device_report device = {.size = sizeof device};
     for (size_t i = 0; hr_session_report(run->self->session, i, &device); i++) {
@@ -118,9 +120,10 @@ static void report(const search_run *run, const hr_search_summary *summary, doub
                     device.hashes);
         if (device.verified_hits < device.hits)
             console_say(HR_LOG_WARNING,
-                        "%" PRIu64 " hits from %s on %s are unverified: no other hasher "
-                        "recomputed them",
-                        device.hits - device.verified_hits, device.hasher, device.device_id);
+                        "%" PRIu64 " hit%s from %s on %s went unverified by any other hasher",
+                        device.hits - device.verified_hits,
+                        plural(device.hits - device.verified_hits), device.hasher,
+                        device.device_id);
     }
     if (summary->skipped)
         console_say(HR_LOG_WARNING, "%" PRIu64 " nonces were skipped: the search is not exhaustive",

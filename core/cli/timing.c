@@ -9,6 +9,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* Enough to tell work from none; fewer where checking them would take over its share of the time.
@@ -59,7 +60,15 @@ static hr_status make_job(const app *self, hr_search_job *job, hr_error *err)
 {
     const hr_algorithm *algorithm = hr_session_algorithm(self->session);
     const hr_shape *shape = hr_session_shape(self->session);
-    hr_status status = word_to_new_bytes(word_of(algorithm->sample_input), &job->blob, err);
+    const size_t nonce_end = shape->nonce_width ? shape->nonce_offset + shape->nonce_width : 0;
+    const word sample = word_of(algorithm->sample_input);
+    /* Zeros lengthen a sample that is too short for its nonce. */
+    uint8_t *blob = calloc(max_u64(sample.length / 2, nonce_end) + 1, 1);
+    if (!blob)
+        return FAIL_NO_MEMORY(err, "a job");
+    size_t size = 0;
+    hr_status status = word_to_bytes(sample, blob, &size, err);
+    job->blob = (hr_bytes){blob, max_u64(size, nonce_end)};
     if (status == HR_OK && algorithm->sample_key)
         status = word_to_new_bytes(word_of(algorithm->sample_key), &job->key, err);
     if (!shape->nonce_width) {

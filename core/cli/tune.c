@@ -1,6 +1,7 @@
 /* hashrack tune */
 #include "base/error.h"
 #include "cli/console.h"
+#include "cli/format.h"
 #include "cli/tuner.h"
 
 #include <math.h>
@@ -141,7 +142,7 @@ hr_status command_tune(app *self, hr_error *err)
                       "nothing to tune: no chosen hasher has a tunable option that is not "
                       "configured; see hashrack list");
     if (status == HR_OK && run.results)
-        status = print_json(json_pack("{sO}", "results", run.results), err);
+        status = console_print_json(json_pack("{sO}", "results", run.results), err);
     json_decref(run.results);
     return status == HR_OK && run.failures
                ? FAIL(err, HR_FAILED, "%zu of %zu tunings failed", run.failures, run.attempts)

@@ -50,6 +50,9 @@ static hr_status refuse_name(const catalog *plugins, word name, hr_error *err)
             separator = ", ";
         }
     }
+    if (plugins->refusal_count)
+        error_append(err, "; `hashrack list` says why %zu plugin%s could not be used",
+                     plugins->refusal_count, plural(plugins->refusal_count));
     return HR_BAD_INPUT;
 }
 

@@ -201,7 +201,10 @@ static hr_status check_counts(const hr_search_request *request, const hr_search_
         return FAIL(err, HR_WRONG, "it claims to have covered %" PRIu64 " of %" PRIu64 " nonces",
                     result->covered, hr_search_count(request));
     if (result->hashes > result->covered || result->skipped != result->covered - result->hashes)
-        return FAIL(err, HR_WRONG, "its counts of hashed and skipped nonces do not add up");
+        return FAIL(err, HR_WRONG,
+                    "its counts do not add up: hashes %" PRIu64 " and skipped %" PRIu64
+                    ", but covered %" PRIu64,
+                    result->hashes, result->skipped, result->covered);
     if (result->hit_count > min_u64(request->hit_capacity, result->hashes))
         return FAIL(err, HR_WRONG, "it reports %u hits, more than there can be", result->hit_count);
     bool all_are_hits = true;

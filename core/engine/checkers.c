@@ -2,12 +2,13 @@
 #include "engine/checkers.h"
 
 #include "base/error.h"
+#include "base/numbers.h"
 #include "base/thread.h"
 #include "engine/plan.h"
 
+#include <sodium/randombytes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/random.h>
 
 static const double sampling_share = 0.005;
 static const double long_sample_seconds = 0.05;
@@ -36,8 +37,6 @@ hr_status checkers_open(checkers *judges, hr_engine *engine, const algorithm *wa
                          .shape = shape,
                          .opened_at = clock_seconds()};
     pthread_mutex_init(&judges->lock, NULL);
-    if (getentropy(&judges->random, sizeof judges->random) != 0)
-        return FAIL(err, HR_FAILED, "the system gives no random numbers");
     const hr_selection everything = {0};
     hr_plan *plan = NULL;
     const hr_status status = plan_build(engine, &everything, wanted, PLAN_NATIVE, &plan, err);
@@ -138,16 +137,16 @@ static bool upheld(checkers *judges, const hasher *producer, const checker *accu
 }
 
 hr_status checkers_check(checkers *judges, const hasher *producer, const hash_task *tasks,
-                         uint64_t count, const hr_cancel *cancel, uint64_t *wrong_index,
-                         hr_error *err)
+                         uint64_t count, const hr_cancel *cancel, hr_error *err)
 {
     for (checker *judge = judges->list; judge < judges->list + judges->count; judge++) {
         if (judge->plugin == producer)
             continue;
-        const hr_status status = compare(judges, judge, tasks, count, cancel, wrong_index, err);
-        if (status == HR_OK && *wrong_index == count)
+        uint64_t disputed = 0;
+        const hr_status status = compare(judges, judge, tasks, count, cancel, &disputed, err);
+        if (status == HR_OK && disputed == count)
             return HR_OK;
-        if (status == HR_OK && upheld(judges, producer, judge, &tasks[*wrong_index], cancel))
+        if (status == HR_OK && upheld(judges, producer, judge, &tasks[disputed], cancel))
             dismiss(judges, judge, "the reference shows that it is wrong");
         else if (hr_cancel_triggered(cancel))
             return FAIL(err, HR_CANCELLED, "cancelled");
@@ -185,8 +184,7 @@ bool checkers_pick_sample(checkers *judges, uint64_t count, bool regardless, uin
     const double allowed =
         (clock_seconds() - judges->opened_at) * judges->common.cores * sampling_share;
     const bool affordable = judges->sampling_seconds + cost_of_last_sample(judges) <= allowed;
-    judges->random = judges->random * UINT64_C(6364136223846793005) + 1;
-    *index = count ? (judges->random >> 24) % count : 0;
+    *index = randombytes_uniform((uint32_t)min_u64(count, UINT32_MAX));
     pthread_mutex_unlock(&judges->lock);
     return count && (regardless || affordable);
 }

@@ -14,7 +14,6 @@ typedef struct checkers {
     double sampling_seconds;
     double last_sample_seconds;
     uint64_t samples;
-    uint64_t random;
 } checkers;
 
 /* `shape` is read only when something is checked. Close them even after a failure. */
@@ -25,10 +24,9 @@ void checkers_close(checkers *judges);
 bool checkers_cover(const checkers *judges, const hasher *producer);
 
 /* Recomputes tasks whose outputs `producer` has filled in, and which share any costly key.
- * HR_WRONG if it erred, with `wrong_index` set; HR_UNAVAILABLE if nothing can tell. */
+ * HR_WRONG if it erred; HR_UNAVAILABLE if nothing can tell. */
 hr_status checkers_check(checkers *judges, const hasher *producer, const hash_task *tasks,
-                         uint64_t count, const hr_cancel *cancel, uint64_t *wrong_index,
-                         hr_error *err);
+                         uint64_t count, const hr_cancel *cancel, hr_error *err);
 
 /* Picks one of `count` results at random, unless sampling has had its share of the CPU. */
 bool checkers_pick_sample(checkers *judges, uint64_t count, bool regardless, uint64_t *index);

@@ -38,7 +38,7 @@ hr_status crew_hash(crew *team, const hash_task *tasks, uint64_t count, const hr
 
 /* ---- With the lock held ---- */
 
-/* Waits until the job is over or, with `first_only`, its lowest range is done. */
+/* Waits until the job is over or, with `first_only`, job_finished_range has one. */
 hr_status crew_await(crew *team, job *work, bool first_only, hr_error *err);
 
 /* Takes a unit out of service, as HR_STATE_WRONG if the status is HR_WRONG. */

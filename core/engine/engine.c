@@ -8,6 +8,7 @@
 #include <dlfcn.h>
 #include <libgen.h>
 #include <limits.h>
+#include <sodium/core.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -89,6 +90,8 @@ hr_status hr_engine_open(const hr_engine_settings *given, hr_engine **out, hr_er
 {
     hr_engine_settings settings;
     SIZED_READ(&settings, given);
+    if (sodium_init() < 0)
+        return FAIL(err, HR_FAILED, "libsodium cannot start");
     hr_engine *engine = calloc(1, sizeof *engine);
     if (!engine)
         return FAIL_NO_MEMORY(err, "the engine");

@@ -123,11 +123,16 @@ void job_finish(job *work, range *part, uint64_t covered)
         job_redo(work, part);
 }
 
+void findings_free(const findings *found)
+{
+    free(found->nonces);
+    free(found->outputs);
+}
+
 static void forget_findings(job *work, range *part)
 {
     work->hit_count -= part->found.count;
-    free(part->found.nonces);
-    free(part->found.outputs);
+    findings_free(&part->found);
 }
 
 void job_redo(job *work, range *part)

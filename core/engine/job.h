@@ -32,6 +32,8 @@ typedef struct findings {
     uint64_t skipped;
 } findings;
 
+void findings_free(const findings *found);
+
 typedef struct range {
     struct range *next;
     uint64_t first;

@@ -3,11 +3,22 @@
 
 #include "base/error.h"
 #include "base/numbers.h"
+#include "base/target.h"
 #include "engine/calls.h"
 #include "loader/shape.h"
 
+#include <sodium/utils.h>
 #include <stdlib.h>
 #include <string.h>
+
+static hr_status refuse_outputs(const uint8_t *outputs, hr_bytes right, hr_error *err)
+{
+    char hex[2][4 * HR_TARGET_SIZE + 1];
+    const size_t shown = min_u64(right.size, 2 * HR_TARGET_SIZE);
+    return FAIL(err, HR_WRONG, "it got a known answer wrong: %s, and not %s",
+                sodium_bin2hex(hex[0], sizeof hex[0], outputs, shown),
+                sodium_bin2hex(hex[1], sizeof hex[1], right.data, shown));
+}
 
 static hr_status try_hash(worker *hand, const answer_bytes *answer, hr_error *err)
 {
@@ -16,7 +27,7 @@ static hr_status try_hash(worker *hand, const answer_bytes *answer, hr_error *er
         return FAIL_NO_MEMORY(err, "a known answer");
     hr_status status = worker_hash(hand, &task, 1, &hand->owner->stop, err);
     if (status == HR_OK && memcmp(task.outputs, answer->outputs.data, answer->outputs.size) != 0)
-        status = FAIL(err, HR_WRONG, "it got a known answer wrong");
+        status = refuse_outputs(task.outputs, answer->outputs, err);
     free(task.outputs);
     return status;
 }
@@ -41,16 +52,13 @@ static hr_status try_search(worker *hand, const answer_bytes *answer, hr_error *
             search.first_nonce << 8 |
             field[search.nonce_order == HR_BIG_ENDIAN ? i : search.nonce_width - 1 - i];
     findings found = {.capacity = 1};
-    for (uint32_t i = 0; i < HR_TARGET_SIZE; i++)
-        found.target[i] =
-            answer->outputs.data[search.digest_order == HR_BIG_ENDIAN ? i : HR_TARGET_SIZE - 1 - i];
+    target_from_digest(answer->outputs.data, search.digest_order, found.target);
 
     hr_status status = worker_search(hand, &search, 0, 1, &hand->owner->stop, &found, err);
     if (status == HR_OK && !found.skipped &&
         (!found.count || memcmp(found.outputs, answer->outputs.data, answer->outputs.size) != 0))
         status = FAIL(err, HR_WRONG, "its search got a known answer wrong");
-    free(found.nonces);
-    free(found.outputs);
+    findings_free(&found);
     return status;
 }
 

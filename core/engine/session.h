@@ -33,6 +33,4 @@ hr_status session_check(hr_session *session, unit *producer, const hash_task *ta
 hr_status session_sample(hr_session *session, unit *producer, const hash_task *tasks,
                          uint64_t count, const hr_cancel *cancel, uint64_t *picked, hr_error *err);
 
-bool session_has_proof(hr_session *session, const unit *producer);
-
 #endif

@@ -47,10 +47,7 @@ static hr_status apply_own(const config_entry *entry, own_settings *own, hr_erro
     } else if (word_is(key, "restarts_per_hour")) {
         status = read_count(value, 0, MAX_RESTARTS, &own->restarts_per_hour, err);
     } else if (word_is(key, "verify")) {
-        const int32_t index = word_index(value, "off,hits,all");
-        own->verify = (uint32_t)(HR_VERIFY_OFF + index);
-        if (index < 0)
-            status = FAIL(err, HR_BAD_INPUT, "'%s' is not one of all, hits, off", entry->value);
+        status = word_to_verify(value, &own->verify, err);
     } else {
         return FAIL(err, HR_BAD_INPUT,
                     "unknown key '%s'; [hashrack] has plugin_dirs, reference, threads, verify, "
@@ -210,16 +207,22 @@ bool settings_enable_a_device(const config *file, const hasher *plugin)
     return false;
 }
 
+static bool has_any_of(const hasher *plugin, const char *terms)
+{
+    for (uint32_t i = 0; i < plugin->device_count; i++)
+        if (device_matches_any(&plugin->devices[i], terms))
+            return true;
+    return false;
+}
+
 void settings_warn_of_absent_devices(const config *file, const hasher *plugin)
 {
     for (const config_entry *entry = file->entries; entry; entry = entry->next) {
-        if (entry->key || !entry->device || strcasecmp(entry->hasher, plugin->table.name) != 0)
-            continue;
-        bool present = false;
-        for (uint32_t i = 0; i < plugin->device_count; i++)
-            present |= device_matches_any(&plugin->devices[i], entry->device);
-        if (!present)
-            log_write(plugin->log, HR_LOG_WARNING, "%s: section ignored: %s has no device '%s'",
-                      entry->origin, plugin->table.name, entry->device);
+        const bool is_filter = word_is(word_of(entry->key), "devices") && entry->value[0];
+        const char *terms = is_filter ? entry->value : entry->key ? NULL : entry->device;
+        if (terms && strcasecmp(entry->hasher, plugin->table.name) == 0 &&
+            !has_any_of(plugin, terms))
+            log_write(plugin->log, HR_LOG_WARNING, "%s: %s%s has no device '%s'", entry->origin,
+                      is_filter ? "" : "section ignored: ", plugin->table.name, terms);
     }
 }

@@ -39,7 +39,7 @@ hr_status settings_for(const config *file, const hasher *plugin, const device *t
 /* Whether a section for one device may enable a hasher that is otherwise disabled. */
 bool settings_enable_a_device(const config *file, const hasher *plugin);
 
-/* Warns of sections for devices that a started hasher does not have. */
+/* Warns of sections and filters that match none of a started hasher's devices. */
 void settings_warn_of_absent_devices(const config *file, const hasher *plugin);
 
 #endif

@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "base/thread.h"
 
-bool session_has_proof(hr_session *session, const unit *producer)
+static bool has_proof(hr_session *session, const unit *producer)
 {
     pthread_mutex_lock(&session->team.lock);
     const bool proven = producer->proven || !producer->settings.has_checker;
@@ -34,9 +34,7 @@ hr_status session_check(hr_session *session, unit *producer, const hash_task *ta
                         const hr_cancel *cancel, bool *verified, hr_error *err)
 {
     const hasher *plugin = producer->settings.plugin;
-    uint64_t wrong_index = 0;
-    hr_status status =
-        checkers_check(&session->judges, plugin, tasks, count, cancel, &wrong_index, err);
+    hr_status status = checkers_check(&session->judges, plugin, tasks, count, cancel, err);
     *verified = status == HR_OK;
     /* The reference is what "right" means, so it needs no witness. */
     if (status == HR_UNAVAILABLE && session->verify != HR_VERIFY_ALL &&
@@ -60,7 +58,7 @@ hr_status session_check(hr_session *session, unit *producer, const hash_task *ta
 hr_status session_sample(hr_session *session, unit *producer, const hash_task *tasks,
                          uint64_t count, const hr_cancel *cancel, uint64_t *picked, hr_error *err)
 {
-    const bool proven = session_has_proof(session, producer);
+    const bool proven = has_proof(session, producer);
     uint64_t index = 0;
     *picked = count;
     if (!producer->settings.has_checker || (proven && session->verify == HR_VERIFY_OFF) ||
@@ -70,7 +68,8 @@ hr_status session_sample(hr_session *session, unit *producer, const hash_task *t
     bool verified = false;
     const hr_status status =
         session_check(session, producer, &tasks[index], 1, cancel, &verified, err);
-    checkers_charge_sample(&session->judges, clock_seconds() - start);
+    if (status != HR_CANCELLED)
+        checkers_charge_sample(&session->judges, clock_seconds() - start);
     if (verified)
         *picked = index;
     return status;

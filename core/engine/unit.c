@@ -24,7 +24,7 @@ static hr_status call_open(unit *member, const value_list *parameters, const val
                                      .device_index = settings->target->index,
                                      .algorithm_index = member->own->index,
                                      .cores = settings->cores,
-                                     .host_memory_bytes = machine_read_limits("").memory_bytes,
+                                     .host_memory_bytes = member->host_memory_bytes,
                                      .keys_kept = settings->engine->own.keys_kept,
                                      .parameters = value_list_array(parameters),
                                      .options = value_list_array(options)};
@@ -114,6 +114,7 @@ hr_status unit_open(unit *member, hr_error *err)
             : settings->plugin;
     if (!member->callee)
         return FAIL_NO_MEMORY(err, "a device");
+    member->host_memory_bytes = machine_read_limits("").memory_bytes;
     hr_error unused;
     hr_status status = open_as_configured(member, err);
     if (status != HR_OK) {
@@ -121,7 +122,7 @@ hr_status unit_open(unit *member, hr_error *err)
         return status;
     }
     const uint64_t keys_that_fit =
-        machine_read_limits("").memory_bytes / max_u64(member->opened.key_host_bytes, 1);
+        member->host_memory_bytes / max_u64(member->opened.key_host_bytes, 1);
     key_cache_open(&member->keys, member->callee, member->opened.device,
                    (uint32_t)max_u64(min_u64(own->keys_kept, keys_that_fit), 1));
     status = accept_opened(member, err);

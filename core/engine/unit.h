@@ -41,7 +41,8 @@ typedef struct unit {
     /* Constant once it is running. */
     hasher *callee; /* the hasher itself, or its proxy */
     const plugin_algorithm *own;
-    hr_open_result opened; /* with every default filled in */
+    uint64_t host_memory_bytes; /* that were free before it was opened */
+    hr_open_result opened;      /* with every default filled in */
     hr_shape shape;
     worker *workers;
     key_cache keys;

@@ -109,10 +109,13 @@ static void read_options(reader *in, hr_array *options)
     for (uint32_t i = 0; i < options->count; i++) {
         const hr_option *option = &copy[i];
         check_name(in, "an option's name", option->name, NAME_CHARACTERS);
+        const bool is_named = in->status == HR_OK;
         check_text(in, "an option's summary", option->summary, HR_TEXT_SIZE);
         check_text(in, "an option's default", option->default_value, HR_TEXT_SIZE);
         check_optional_text(in, "an option's unit", option->unit, HR_NAME_SIZE);
         check_optional_text(in, "an option's choices", option->choices, HR_TEXT_SIZE);
+        if (is_named && in->status != HR_OK)
+            error_prefix(in->err, "%s", option->name);
         REQUIRE(in, option_find(*options, word_of(option->name)) == (int32_t)i,
                 "two options are called %s", option->name);
         REQUIRE(in, option->type >= HR_TYPE_INTEGER && option->type <= HR_TYPE_BYTES,

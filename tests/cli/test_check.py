@@ -95,6 +95,8 @@ class Check(Case):
 
     def test_plugins_of_an_earlier_minor_run_in_a_later_host(self):
         env = preloading("later/lib/libhashrack.so.1")
+        # The linker that PoCL runs inherits the library, and is confined where LSan cannot work.
+        env["ASAN_OPTIONS"] += ":detect_leaks=0"
         self.assertIn("hashrack later", self.succeed("--version", env=env).stdout)
         ours = (*FAKES, "--plugin-dir", BUILD / "plugins", "-d", "cpu,gpu")
         for flags in (

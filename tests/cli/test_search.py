@@ -112,7 +112,7 @@ class Search(Case):
 
     def test_unverified_hits_are_flagged(self):
         result = self.succeed(*SIA, "--difficulty", 1, "--count", 2, "--json")
-        self.assertIn("2 hits from cpu-ref on cpu are unverified", result.stderr)
+        self.assertIn("2 hits from cpu-ref on cpu went unverified", result.stderr)
         self.assertEqual(
             [hit["verified"] for hit in json.loads(result.stdout)["hits"]], [False, False]
         )

@@ -84,6 +84,12 @@ class Settings(Case):
         self.assertIn(":1: section ignored: unknown hasher 'gone'", warnings)
         self.assertIn(":3: section ignored: cpu-ref has no device 'voodoo'", warnings)
 
+    def test_devices_that_match_none_are_a_warning(self):
+        for terms, warns in (("NVDIA, voodoo", True), ("voodoo, card", False), ("", False)):
+            path = self.file(f"[fake-gpu1]\ndevices = {terms}\n")
+            expected = f"hashrack: warning: {path}:2: fake-gpu1 has no device '{terms}'\n"
+            self.assertEqual(self.succeed("list", *FAKES, "-c", path).stderr, expected * warns)
+
     def test_the_users_file_is_found_and_its_paths_are_relative_to_it(self):
         home = self.folder()
         (home / "hashrack").mkdir()

@@ -33,7 +33,7 @@ typedef hr_status check_function(exam *test, hr_error *err);
 hr_status exam_open(exam *test, hr_error *err);
 hr_status exam_close(exam *test, hr_error *err);
 
-/* These give NULL without memory. The key suits the algorithm, and there is room for outputs. */
+/* These give NULL without memory. The copies have room for outputs. */
 hr_bytes exam_random_bytes(exam *test, uint64_t size);
 hash_task *exam_copy_tasks(exam *test, const hash_task *tasks, uint64_t count, uint64_t copies);
 

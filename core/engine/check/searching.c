@@ -1,6 +1,7 @@
 /* The checks of `search`, whose truth is the hasher's own `hash`, and of cancelling. */
 #include "base/error.h"
 #include "base/numbers.h"
+#include "base/target.h"
 #include "base/thread.h"
 #include "engine/check/exam.h"
 
@@ -48,7 +49,7 @@ static hr_status begin_own_search(exam *test, hr_search_request *request, hr_err
 {
     if (!test->settings.plugin->table.search ||
         test->member.shape.output_sizes[0] != HR_TARGET_SIZE)
-        return FAIL(err, CHECK_SKIPPED, "it has no search for this");
+        return FAIL(err, CHECK_SKIPPED, "it has no search of its own for this");
     return begin(test, request, err);
 }
 
@@ -112,8 +113,7 @@ static hr_status search_stretch(exam *test, const stretch *part, const uint8_t *
         if (status == HR_OK)
             status = compare_hits(test, part, done, &found, err);
         done += found.covered;
-        free(found.nonces);
-        free(found.outputs);
+        findings_free(&found);
     }
     return status;
 }
@@ -160,9 +160,7 @@ hr_status check_range_edges(exam *test, hr_error *err)
 
     /* A digest equal to the target is a hit, and one above it is not. */
     uint8_t target[HR_TARGET_SIZE];
-    for (size_t i = 0; i < HR_TARGET_SIZE; i++)
-        target[i] =
-            parts->tasks->outputs[own.digest_order == HR_BIG_ENDIAN ? i : HR_TARGET_SIZE - 1 - i];
+    target_from_digest(parts->tasks->outputs, own.digest_order, target);
     PASS_ON(search_stretch(test, parts, target, 1, err));
     for (size_t i = HR_TARGET_SIZE; i-- && target[i]-- == 0;)
         continue;
@@ -193,8 +191,7 @@ static hr_status work_until(exam *test, const hr_search_request *request, const 
         findings found = {.capacity = 1};
         status = searches ? worker_search(test->hand, request, 0, count, cancel, &found, err)
                           : worker_hash(test->hand, tasks, batch, cancel, err);
-        free(found.nonces);
-        free(found.outputs);
+        findings_free(&found);
     }
     return status;
 }

@@ -1,0 +1,20 @@
+/* Results as text. */
+#ifndef HASHRACK_CLI_FORMAT_H
+#define HASHRACK_CLI_FORMAT_H
+
+#include <hashrack/hashrack.h>
+
+/* Such as "1.25 M", in a buffer of RATE_SIZE. */
+#define RATE_SIZE 16
+const char *format_rate(double rate, char *text);
+
+/* One input's outputs in hex, with `separator` between them and a terminator after. `text` has
+ * room for outputs_text_size. Returns the terminator's address. */
+char *format_outputs(const hr_shape *shape, const uint8_t *outputs, const char *separator,
+                     char *text);
+size_t outputs_text_size(const hr_shape *shape);
+
+/* For outputs in a JSON array. */
+#define JSON_SEPARATOR "\", \""
+
+#endif
