@@ -7,6 +7,8 @@ install(DIRECTORY include/hashrack TYPE INCLUDE)
 install(FILES README.md LICENSE TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC)
 install(PROGRAMS scripts/bench DESTINATION "${CMAKE_INSTALL_DATADIR}/hashrack")
+install(DIRECTORY scripts/measure DESTINATION "${CMAKE_INSTALL_DATADIR}/hashrack"
+    PATTERN __pycache__ EXCLUDE)
 install(FILES packaging/hashrack.1 DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
 install(FILES packaging/hashrack.bash RENAME hashrack
     DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions")

@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import unittest
 
-from harness import BUILD, ENVIRONMENT, FULL, ROOT, Case, main
+from harness import BUILD, DEVICE, ENVIRONMENT, FULL, ROOT, Case, main
 
 GENESIS = (
     "01"
@@ -143,6 +143,21 @@ class Package(Case):
             }
             expected.add(f"{key}, share 0: the algorithm needs a key, and none is given")
         self.assertEqual(lines, expected)
+
+    @unittest.skipUnless((BUILD / "package/hashrack.service").exists(), "mining is left out")
+    def test_the_benchmark_script_gives_every_kind_of_figure(self):
+        small = ("--seconds", 0.3, "--lines", 50, "--mib", 16, "--only", "argon2/chukwa")
+        script = self.install() / "share/hashrack/bench"
+        warm = {"POCL_CACHE_DIR": ENVIRONMENT["XDG_CACHE_HOME"] + "/pocl/kcache"}
+        figures = json.loads(self.shell(script, "--device", DEVICE, *small, **warm))
+        chukwa = figures["algorithms"]["argon2/chukwa"]
+        for name in ("hashes_per_second", "portable", "in_process", "host_mib", "cancel_ms"):
+            self.assertGreater(chukwa[name], 0, name)
+        self.assertGreater(chukwa["mining"]["of_bench"], 0)
+        self.assertEqual(chukwa["mining"]["wrong"], 0)
+        self.assertGreater(figures["bulk_seconds"]["isolated"], 0)
+        limits = figures["memory_limits"]
+        self.assertGreater(min(limits["argon2/chukwa"], limits["rx/0"]), 0)
 
     @unittest.skipUnless(FULL, "it builds everything again")
     def test_a_fresh_clone_builds_a_folder_that_is_dropped_in(self):

@@ -1,0 +1,44 @@
+"""What a search costs the host."""
+
+import os
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+
+def process_tree(pid: int) -> list[int]:
+    children = " ".join(path.read_text() for path in Path(f"/proc/{pid}/task").glob("*/children"))
+    return [pid] + [below for child in children.split() for below in process_tree(int(child))]
+
+
+def cpu_seconds(pids: list[int]) -> float:
+    rows = [Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split() for pid in pids]
+    return sum(int(row[11]) + int(row[12]) for row in rows) / os.sysconf("SC_CLK_TCK")
+
+
+def resident_mib(pids: list[int]) -> int:
+    pages = sum(int(Path(f"/proc/{pid}/statm").read_text().split()[1]) for pid in pids)
+    return pages * os.sysconf("SC_PAGE_SIZE") // 2**20
+
+
+def host_use(command: list[str], warm_up_seconds: float, seconds: float) -> dict[str, float]:
+    """Watches a search that has no hit to verify, and then interrupts it."""
+    search = subprocess.Popen(
+        [*command, "--blob", "00" * 80, "--target", "0" * 64, "--verify", "off"],
+        stderr=subprocess.PIPE,
+    )
+    time.sleep(warm_up_seconds)
+    pids = process_tree(search.pid)
+    before = cpu_seconds(pids)
+    time.sleep(seconds)
+    figures = {
+        "host_core_percent": 100 * (cpu_seconds(pids) - before) / seconds,
+        "host_mib": resident_mib(pids),
+    }
+    interrupted = time.monotonic()
+    search.send_signal(signal.SIGINT)
+    next(line for line in search.stderr or () if b" verified, in " in line)
+    figures["cancel_ms"] = 1000 * (time.monotonic() - interrupted)
+    search.communicate()
+    return figures
