@@ -74,6 +74,24 @@ class Package(Case):
         self.assertIn("hr_hash", symbols)
         self.assertEqual([name for name in symbols if not name.startswith("hr_")], [])
 
+    def test_the_manuals_links_lead_somewhere_in_the_checkout_and_once_installed(self):
+        for top in (ROOT, self.install() / "share/doc/hashrack"):
+            pages = [top / "README.md", *top.glob("docs/*.md")]
+            self.assertGreater(len(pages), 5)
+            for page in pages:
+                for link in re.findall(r"\]\(([^)#]+)", page.read_text()):
+                    self.assertTrue((page.parent / link).exists(), f"{page}: {link}")
+
+    def test_the_guides_plugin_passes_its_checks_and_is_searched_and_timed(self):
+        home, work = self.install(), self.folder()
+        page = (ROOT / "docs/plugins.md").read_text()
+        (work / "toy.c").write_text(re.search(r"```c\n(.*?)```", page, re.S)[1])
+        commands = re.search(r"```sh\n(.*?)```", page, re.S)[1]
+        path = f"{home}/bin:{ENVIRONMENT['PATH']}"
+        places = {"PATH": path, "PKG_CONFIG_PATH": f"{home}/lib/pkgconfig"}
+        output = self.shell("sh", "-ec", commands, cwd=work, XDG_CACHE_HOME=str(work), **places)
+        self.assertRegex(output, r"(?s) 0 failed.*\n\d+ [0-9a-f]{64}\n.*H/s.*Keeping")
+
     def test_the_manual_page_and_the_completion_know_every_command(self):
         home = self.install()
         script = f"""source {home}/share/bash-completion/completions/hashrack
