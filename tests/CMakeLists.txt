@@ -26,6 +26,10 @@ endforeach()
 
 include(LaterMinor.cmake)
 
+hashrack_add_plugin(frozen SOURCES released/1.0/plugin.c DIRECTORY "${test_plugins}/released"
+    LIBRARIES hashrack_strict PkgConfig::B2)
+target_include_directories(frozen BEFORE PRIVATE released/1.0)
+
 hashrack_add_plugin(example SOURCES ../examples/plugin/sha256d.c
     DIRECTORY "${test_plugins}/example" LIBRARIES hashrack_strict)
 add_executable(verify ../examples/verify.c)
