@@ -23,7 +23,8 @@ typedef struct argon2_worker {
     ocl_buffer extras, seeds, table;
     bool has_table;
     uint32_t table_pass;
-    uint32_t launch_steps; /* blocks of a lane in one launch, when the device is just full */
+    uint32_t launch_steps;  /* blocks of a lane in one launch, when the device is just full */
+    uint64_t unpaced_steps; /* queued since the last wait, in the same measure */
 } argon2_worker;
 
 /* Decides how many workers there are and how much each holds, or says what would fit. */

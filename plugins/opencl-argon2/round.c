@@ -5,6 +5,7 @@ enum {
     FIRST_LAUNCH_STEPS = 2048,
     MIN_LAUNCH_STEPS = 16,
     MAX_LAUNCH_STEPS = 16384,
+    MAX_UNPACED_LAUNCHES = 8,
     LINKS_IN_A_LAUNCH = 2048
 };
 
@@ -38,14 +39,20 @@ static uint64_t next_boundary(const argon2_worker *worker, uint64_t step)
     return passes * worker->device->blocks;
 }
 
-/* No query gives a device's speed, so launches are fitted to what it turns out to be. */
-static hr_status pace(const hr_call *call, argon2_worker *worker, bool was_cut_short)
+/* No query gives a device's speed, so launches are fitted to what it turns out to be. Each wait
+ * costs the host, so short launches share one, even across rounds. */
+static hr_status pace(const hr_call *call, argon2_worker *worker, uint64_t steps, bool may_lengthen)
 {
+    const uint64_t due = worker->launch_steps / 2;
+    worker->unpaced_steps += max_u64(steps, due / MAX_UNPACED_LAUNCHES);
+    if (worker->unpaced_steps < due)
+        return HR_OK;
+    worker->unpaced_steps = 0;
     double seconds = 0;
     TRY(ocl_pace(call, &worker->line.queue, &seconds));
     if (seconds > OCL_LONGEST_LAUNCH_SECONDS && worker->launch_steps > MIN_LAUNCH_STEPS)
         worker->launch_steps /= 2;
-    else if (was_cut_short && seconds >= 0 && seconds < OCL_LONGEST_LAUNCH_SECONDS / 3 &&
+    else if (may_lengthen && seconds >= 0 && seconds < OCL_LONGEST_LAUNCH_SECONDS / 3 &&
              worker->launch_steps < MAX_LAUNCH_STEPS)
         worker->launch_steps *= 2;
     return HR_OK;
@@ -62,7 +69,6 @@ static hr_status fill(const hr_call *call, argon2_worker *worker, uint32_t count
     if (!worker->launch_steps)
         worker->launch_steps = FIRST_LAUNCH_STEPS;
 
-    uint64_t unpaced = 0;
     for (uint64_t step = 2; step < total;) {
         const uint32_t pass = (uint32_t)(step / lane_blocks);
         TRY(provide_table(call, worker, pass));
@@ -74,11 +80,8 @@ static hr_status fill(const hr_call *call, argon2_worker *worker, uint32_t count
                               OCL_ARGUMENTS(OCL_SPLIT(worker->memory), OCL_VALUE(*layout),
                                             OCL_VALUE(stretch), OCL_BUFFER(worker->table.memory))));
         step += stretch.count;
-        unpaced += stretch.count;
-        if (2 * unpaced >= allowed || step == total) {
-            TRY(pace(call, worker, wanted > allowed));
-            unpaced = 0;
-        }
+        TRY(pace(call, worker, stretch.count * waves,
+                 wanted > allowed || count == device->opened.round_size));
     }
     return HR_OK;
 }
@@ -112,6 +115,8 @@ hr_status argon2_run_round(const hr_call *call, ocl_pipeline *line, const hr_rou
     (void)prepared_key;
     argon2_worker *worker = (argon2_worker *)line;
     const argon2_layout *layout = &worker->device->layout;
+    if (!line->queue.busy)
+        worker->unpaced_steps = 0;
     TRY(ocl_launch(call, &line->queue, "initial_hash", round->count,
                    OCL_ARGUMENTS(OCL_INPUTS(line, round), OCL_VALUE(*layout),
                                  OCL_BUFFER(worker->extras.memory),
