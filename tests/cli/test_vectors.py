@@ -43,12 +43,12 @@ class Vectors(Case):
     def test_randomx(self):
         self.check_all_ways("randomx", "opencl-randomx", most=None if FULL else 2)
 
-    def test_tuned_hashers_with_each_instruction_set(self):
+    def test_fast_hashers_with_each_instruction_set(self):
         for isa in instruction_sets():
             self.check("argon2", *cpu("cpu-argon2", isa=isa))
             self.check("astrobwt", *cpu("cpu-astrobwt", isa=isa), only="astrobwt/v3")
 
-    def test_tuned_randomx_with_each_instruction_set(self):
+    def test_fast_randomx_with_each_instruction_set(self):
         # Every key costs a cache, and so does the checker's sample.
         for isa in instruction_sets():
             only = "" if FULL or isa == instruction_sets()[-1] else "rx/2"
