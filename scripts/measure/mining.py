@@ -42,6 +42,11 @@ class Pool:
             self.send(id=request["id"], result={"status": "OK", **login})
 
 
+def can_mine(program: str) -> bool:
+    refusal = subprocess.run([program, "mine", "-c", os.devnull], capture_output=True, check=False)
+    return b"has no mining" not in refusal.stderr
+
+
 def status_port(miner: subprocess.Popen[str]) -> int:
     log = ""
     for line in miner.stderr or ():

@@ -162,7 +162,6 @@ class Package(Case):
             expected.add(f"{key}, share 0: the algorithm needs a key, and none is given")
         self.assertEqual(lines, expected)
 
-    @unittest.skipUnless((BUILD / "package/hashrack.service").exists(), "mining is left out")
     def test_the_benchmark_script_gives_every_kind_of_figure(self):
         small = ("--seconds", 0.3, "--lines", 50, "--mib", 16, "--only", "argon2/chukwa")
         script = self.install() / "share/hashrack/bench"
@@ -171,8 +170,10 @@ class Package(Case):
         chukwa = figures["algorithms"]["argon2/chukwa"]
         for name in ("hashes_per_second", "portable", "in_process", "host_mib", "cancel_ms"):
             self.assertGreater(chukwa[name], 0, name)
-        self.assertGreater(chukwa["mining"]["of_bench"], 0)
-        self.assertEqual(chukwa["mining"]["wrong"], 0)
+        self.assertEqual("mining" in chukwa, (BUILD / "package/hashrack.service").exists())
+        if "mining" in chukwa:
+            self.assertGreater(chukwa["mining"]["of_bench"], 0)
+            self.assertEqual(chukwa["mining"]["wrong"], 0)
         self.assertGreater(figures["bulk_seconds"]["isolated"], 0)
         limits = figures["memory_limits"]
         self.assertGreater(min(limits["argon2/chukwa"], limits["rx/0"]), 0)
