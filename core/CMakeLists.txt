@@ -44,7 +44,7 @@ file(CREATE_LINK ../../plugins "${PROJECT_BINARY_DIR}/lib/hashrack/plugins" SYMB
 add_executable(hashrack
     cli/app.c cli/bench.c cli/check.c cli/console.c cli/format.c cli/hash.c cli/hash_block.c
     cli/help.c cli/line_reader.c cli/list.c cli/main.c cli/options.c cli/search.c
-    cli/search_flags.c cli/timing.c cli/tune.c cli/tuner.c cli/watch.c)
+    cli/search_flags.c cli/timing.c cli/trial.c cli/tune.c cli/tuner.c cli/watch.c)
 target_link_libraries(hashrack PRIVATE libhashrack hashrack_base PkgConfig::JANSSON)
 if(HASHRACK_MINING)
     add_library(hashrack_mine STATIC

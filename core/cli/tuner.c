@@ -19,7 +19,6 @@ enum {
     PLANNED_CLIMBS = 3
 };
 
-static const double least_noise = 0.02;
 static const double longest_cancel_seconds = 0.25;
 static const double shortest_run_seconds = 0.1;
 static const double longest_run_seconds = 5;
@@ -124,10 +123,7 @@ static hr_status run_trial(tuner *state, trial *next, double *rate, hr_error *er
     }
     *rate = (double)timed.devices[0].hashes / timed.seconds;
     next->batch_size = timed.devices[0].batch_size;
-    if (next->runs)
-        next->spread = fmax(next->spread, fabs(*rate - next->rate) / next->rate);
-    next->rate = (next->rate * next->runs + *rate) / (next->runs + 1);
-    next->runs++;
+    trial_add_run(next, *rate);
     console_say(HR_LOG_DEBUG, "%s: %.0f H/s", next->values[0] ? next->values : "the defaults",
                 *rate);
     return HR_OK;
@@ -148,8 +144,8 @@ typedef struct series {
 static hr_status try_value(tuner *state, series *run, word value, hr_error *err)
 {
     tuning *out = state->out;
-    /* Time for one round of confirming is kept only when there is something to confirm. */
-    if (out->count == MAX_TRIALS || !has_time_for(state, state->leader == out->trials ? 2 : 3.2)) {
+    /* It could not win without time for a round of confirming, too. */
+    if (out->count == MAX_TRIALS || !has_time_for(state, 3.2)) {
         out->untried++;
         return HR_OK;
     }
@@ -166,7 +162,7 @@ static hr_status try_value(tuner *state, series *run, word value, hr_error *err)
     word_to_number(value, 0, UINT64_MAX, &number, &unused);
     run->lowest = min_u64(run->lowest, number);
     run->highest = max_u64(run->highest, number);
-    if (rate > fmax(run->base->rate * (1 + least_noise / 2), state->leader->rate)) {
+    if (rate > fmax(run->base->rate * (1 + LEAST_NOISE / 2), state->leader->rate)) {
         state->leader = next;
         run->best = number;
     }
@@ -209,20 +205,15 @@ static hr_status confirm(tuner *state, hr_error *err)
     tuning *out = state->out;
     trial *leader = state->leader;
     trial *defaults = out->trials;
-    double slowest = INFINITY;
     for (uint32_t round = 0; leader != defaults && !leader->discarded &&
                              round < CONFIRMING_ROUNDS && has_time_for(state, round ? 2 : 1);
          round++) {
         double rate = 0;
         PASS_ON(run_trial(state, leader, &rate, err));
-        slowest = rate > 0 ? fmin(slowest, rate) : slowest;
-        if (has_time_for(state, 1))
-            PASS_ON(run_trial(state, defaults, &rate, err));
+        PASS_ON(run_trial(state, defaults, &rate, err));
     }
-    out->noise = fmax(least_noise, defaults->spread);
-    const bool wins =
-        !leader->discarded && isfinite(slowest) && slowest > defaults->rate * (1 + out->noise);
-    out->winner = wins ? leader : defaults;
+    out->noise = trial_noise(leader, defaults);
+    out->winner = trial_wins(leader, defaults) ? leader : defaults;
     return HR_OK;
 }
 

@@ -3,17 +3,9 @@
 #define HASHRACK_CLI_TUNER_H
 
 #include "cli/app.h"
+#include "cli/trial.h"
 
 #define MAX_TRIALS 256
-
-typedef struct trial {
-    const char *values; /* "OPTION=VALUE,..."; "" for the defaults */
-    double rate;        /* the mean of its runs */
-    double spread;      /* between its fastest and slowest, as a part of the rate */
-    uint32_t runs;
-    uint32_t batch_size;   /* as the device reported it */
-    const char *discarded; /* why, or NULL */
-} trial;
 
 typedef struct tuning {
     trial trials[MAX_TRIALS]; /* the defaults first */

@@ -194,6 +194,22 @@ static hr_status prepare(const hr_call *call, const hr_prepare_request *request,
     return HR_OK;
 }
 
+/* The slices are counted from the start, so that late wake-ups on a busy machine do not add up. */
+static void take_time(const hr_call *call, uint64_t delay_us, bool is_deaf)
+{
+    struct timespec until;
+    clock_gettime(CLOCK_MONOTONIC, &until);
+    while (delay_us && (is_deaf || !call->cancelled(call))) {
+        const uint64_t slice_us = min_u64(delay_us, 10000);
+        const long nanoseconds = until.tv_nsec + 1000 * (long)slice_us;
+        until.tv_sec += nanoseconds / 1000000000;
+        until.tv_nsec = nanoseconds % 1000000000;
+        clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL);
+        call->progress(call, NULL, 0, 1);
+        delay_us -= slice_us;
+    }
+}
+
 /* The fault in force for a call of `count` hashes. */
 static uint64_t begin_call(const hr_call *call, fake *device, uint64_t count)
 {
@@ -208,11 +224,7 @@ static uint64_t begin_call(const hr_call *call, fake *device, uint64_t count)
     const uint64_t delay_us =
         count * device->settings[OPTION_DELAY_US] +
         (fault == FAULT_DEAF && count > 200 ? min_u64(count * 2000, 3000000) : 0);
-    for (uint64_t left_us = delay_us; left_us && (fault == FAULT_DEAF || !call->cancelled(call));
-         left_us -= min_u64(left_us, 10000)) {
-        nanosleep(&(struct timespec){.tv_nsec = 1000 * (long)min_u64(left_us, 10000)}, NULL);
-        call->progress(call, NULL, 0, 1);
-    }
+    take_time(call, delay_us, fault == FAULT_DEAF);
     has_company |= atomic_fetch_sub(&device->callers, 1) > 1;
     return fault == FAULT_SHARED_STATE && has_company ? FAULT_LIE : fault;
 }
