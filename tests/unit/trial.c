@@ -2,16 +2,16 @@
 #include "cli/trial.h"
 #include "testing.h"
 
-/* The rates end with a zero. */
-static trial trial_of(const double *rates)
+static trial trial_of(const double *rates, size_t count)
 {
     trial tried = {0};
-    for (; *rates > 0; rates++)
-        trial_add_run(&tried, *rates);
+    for (size_t run = 0; run < count; run++)
+        trial_add_run(&tried, rates[run]);
     return tried;
 }
 
-#define RUNS(...) trial_of((const double[]){__VA_ARGS__, 0})
+#define RUNS(...) \
+    trial_of((const double[]){__VA_ARGS__}, sizeof((const double[]){__VA_ARGS__}) / sizeof(double))
 
 static bool wins(trial leader, trial defaults)
 {
