@@ -1,5 +1,6 @@
 /* The tuner's verdict, on given rates. */
 #include "cli/trial.h"
+#include "base/numbers.h"
 #include "testing.h"
 
 static trial trial_of(const double *rates, size_t count)
@@ -10,8 +11,7 @@ static trial trial_of(const double *rates, size_t count)
     return tried;
 }
 
-#define RUNS(...) \
-    trial_of((const double[]){__VA_ARGS__}, sizeof((const double[]){__VA_ARGS__}) / sizeof(double))
+#define RUNS(...) trial_of((const double[]){__VA_ARGS__}, COUNT_OF(((const double[]){__VA_ARGS__})))
 
 static bool wins(trial leader, trial defaults)
 {
