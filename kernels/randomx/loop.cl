@@ -44,7 +44,7 @@ __attribute__((reqd_work_group_size(WORKSIZE, 1, 1))) kernel void
 run_programs(SPLIT_PARAMETERS, SPLIT_PARAMETERS_OF(dataset), const rx_layout layout,
              const uint count, const uint first, const uint end, global const rx_tables *tables,
              global const ulong *cache, global const rx_superscalar *programs,
-             global rx_state *states)
+             global rx_state *states, global uint8 *packets)
 {
     local ulong words[(RX_MACHINE_WORDS + 8) * WORKSIZE];
     local double2 pairs[RX_MACHINE_PAIRS * WORKSIZE];
@@ -59,7 +59,7 @@ run_programs(SPLIT_PARAMETERS, SPLIT_PARAMETERS_OF(dataset), const rx_layout lay
     machine vm = {words + get_local_id(0),
                   pairs + get_local_id(0),
                   scratchpad_of(SPLIT_ARGUMENTS, layout, get_global_id(0)),
-                  (global const uint8 *)state->packets,
+                  {packets + get_global_id(0), layout.round_size},
                   state->main_packets,
                   vload2(0, state->e_masks),
                   state->rounding};
@@ -70,7 +70,7 @@ run_programs(SPLIT_PARAMETERS, SPLIT_PARAMETERS_OF(dataset), const rx_layout lay
         PAIR(&vm, i) = kept_pairs[i];
     const uint choices = state->read_registers;
     const uint first_item = state->first_item;
-    const uint8 first_packet = vm.packets[0];
+    const uint8 first_packet = *packet_at(vm.packets, 0);
     uint2 memory = (uint2)(state->mx, state->ma);
 
     for (uint iteration = first; iteration < end; iteration++) {

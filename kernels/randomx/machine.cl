@@ -10,7 +10,7 @@ typedef struct machine {
     local ulong *words;
     local double2 *pairs;
     scratchpad pad;
-    global const uint8 *packets;
+    packet_column packets;
     uint main_packets;
     ulong2 e_masks;
     uint rounding;
@@ -151,7 +151,7 @@ void run_packets(machine *vm, const rx_layout layout, uint8 packet)
         ulong loaded = 0;
         if (load)
             loaded = *address_of(vm, layout, load);
-        const uint8 following = load_and_keep(vm->packets + number);
+        const uint8 following = *packet_at(vm->packets, number);
 
         run_float_slots(vm, before);
         const bool taken = run_integer_slots(vm, layout, packet, loaded);

@@ -15,6 +15,18 @@ enum slot {
     SLOT_UPPER_IMMEDIATE /* a branch's, or the rest of a wide one */
 };
 
+/* All hashes' packets of one number form a row, so that neighbours read theirs in one burst, and
+ * all from few pages. */
+typedef struct packet_column {
+    global uint8 *top;
+    uint row_length;
+} packet_column;
+
+global uint8 *packet_at(const packet_column column, const uint number)
+{
+    return column.top + number * column.row_length;
+}
+
 /* The bit of a packet at which each slot begins. None crosses a word. */
 constant uchar slot_bits[] = {64, 128, 144, 160, 176, 224, 96, 232, 192, 200, 208, 216, 240, 0, 32};
 #define WIDE_FLAG (1U << 21) /* in the last word, as is a branch's target */

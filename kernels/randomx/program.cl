@@ -13,7 +13,8 @@ void configure(global rx_state *state, const ulong *words)
 
 /* One work-item for each hash. Program 0 comes from the seed, and the others from the registers. */
 kernel void generate_programs(const rx_layout layout, const uint count, const uint number,
-                              global const rx_tables *tables, global rx_state *states)
+                              global const rx_tables *tables, global rx_state *states,
+                              global uint8 *packets)
 {
     local uint aes[512];
     aes_load(aes, tables);
@@ -47,5 +48,6 @@ kernel void generate_programs(const rx_layout layout, const uint count, const ui
         for (uint i = 0; line >= 2 && i < 8; i++)
             state->instructions[8 * (line - 2) + i] = words[i];
     }
-    translate(state, layout, tables);
+    const packet_column column = {packets + get_global_id(0), layout.round_size};
+    translate(state, column, layout, tables);
 }

@@ -21,6 +21,7 @@ typedef struct op {
 
 typedef struct schedule {
     global rx_state *state;
+    packet_column packets;
     uint first; /* the packet after the last branch */
     uint end;   /* of the packets so far */
     uint readable[USE_COUNT], writable[USE_COUNT];
@@ -28,7 +29,7 @@ typedef struct schedule {
 
 void add_packet(schedule *plan)
 {
-    *(global uint8 *)plan->state->packets[plan->end] = 0;
+    *packet_at(plan->packets, plan->end) = 0;
     plan->state->taken_slots[plan->end++] = 0;
 }
 
@@ -73,7 +74,7 @@ void place(schedule *plan, const op next)
     note_uses(plan, next.reads, next.writes, 16 * number + slot);
     plan->first = is_branch ? plan->end : plan->first;
 
-    global uint *words = plan->state->packets[number];
+    global uint *words = (global uint *)packet_at(plan->packets, number);
     const bool is_wide = !is_branch && next.extras >> SLOT_UPPER_IMMEDIATE;
     *(global uint4 *)words |= (uint4)(next.immediates, next.load, 0);
     words[7] |= is_wide ? WIDE_FLAG : 0;

@@ -16,12 +16,14 @@
 /* An instruction adds a packet at most, to the main line and to a loop's body. */
 #define RX_FIRST_BODY_PACKET (RX_MAX_PROGRAM_SIZE + 8)
 #define RX_MAX_PACKETS (2 * RX_MAX_PROGRAM_SIZE + 64)
+#define RX_PACKET_BYTES 32
 
 typedef struct rx_layout {
     uint32_t program_size;
     uint32_t l2_bytes;
     uint32_t l3_bytes;
-    uint32_t shelf; /* scratchpads in one item of the split memory */
+    uint32_t shelf;      /* scratchpads in one item of the split memory */
+    uint32_t round_size; /* hashes in a row of packets */
 } rx_layout;
 
 typedef struct rx_tables {
@@ -45,7 +47,6 @@ typedef struct rx_state {
     uint32_t rounding;
     uint32_t main_packets;
     uint32_t padding[6];
-    uint32_t packets[RX_MAX_PACKETS][8];
     /* Only while translating. */
     uint64_t instructions[RX_MAX_PROGRAM_SIZE];
     uint16_t taken_slots[RX_MAX_PACKETS];

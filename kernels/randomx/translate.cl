@@ -190,16 +190,17 @@ void translate_bodies(schedule *plan, const rx_layout layout, global const rx_ta
         const instruction in = instruction_at(state, tables, body.first_instruction + done++);
         place_instruction(plan, layout, in);
         if (in.kind == RX_CBRANCH) {
-            state->packets[body.main_packet][7] |= target;
-            state->packets[plan->end - 1][7] |= target;
+            packet_at(plan->packets, body.main_packet)->s7 |= target;
+            packet_at(plan->packets, plan->end - 1)->s7 |= target;
             loop++;
             done = 0;
         }
     }
 }
 
-void translate(global rx_state *state, const rx_layout layout, global const rx_tables *tables)
+void translate(global rx_state *state, const packet_column packets, const rx_layout layout,
+               global const rx_tables *tables)
 {
-    schedule plan = {state};
+    schedule plan = {state, packets};
     translate_bodies(&plan, layout, tables, translate_main_line(&plan, layout, tables));
 }

@@ -4,7 +4,7 @@ endif()
 
 set(kernels
     common/shared.h common/inputs.cl common/hits.cl common/split.cl common/words.cl common/blake2b.cl
-    common/cached.cl common/pick.cl common/rounding.cl
+    common/pick.cl common/rounding.cl
     randomx/spec.h randomx/shared.h randomx/aes.cl randomx/scratchpad.cl
     randomx/dataset.cl randomx/digests.cl randomx/packet.cl randomx/schedule.cl
     randomx/translate.cl randomx/program.cl randomx/machine.cl randomx/loop.cl)

@@ -49,7 +49,7 @@ typedef struct rx_worker {
     ocl_pipeline line;
     rx_device *device;
     ocl_split scratchpads;
-    ocl_buffer states, tables;
+    ocl_buffer states, packets, tables;
     dataset *in_use;               /* during a call; NULL in light mode */
     uint32_t launch_iterations[2]; /* in light mode and with a dataset; 0 before the first */
 } rx_worker;

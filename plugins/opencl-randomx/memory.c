@@ -5,12 +5,13 @@
 enum {
     HASHES_ON_A_COMPUTE_UNIT = 384,
     MAX_SHELF = 128,
+    PROGRAM_BYTES = RX_MAX_PACKETS * RX_PACKET_BYTES,
     OUTPUT_BYTES = 2 * RX_HASH_SIZE
 };
 
 static uint64_t hash_bytes(const rx_device *device)
 {
-    return device->variant->l3_bytes + sizeof(rx_state) + OUTPUT_BYTES;
+    return device->variant->l3_bytes + sizeof(rx_state) + PROGRAM_BYTES + OUTPUT_BYTES;
 }
 
 /* More hashes in flight are faster, so further keys get only what those can spare. Returns the
@@ -42,7 +43,7 @@ static void plan_shelves(rx_device *device, uint64_t count)
                                               (uint64_t)shelf * device->layout.l3_bytes))
         shelf /= 2;
     device->layout.shelf = shelf;
-    device->opened.round_size = (uint32_t)count;
+    device->layout.round_size = device->opened.round_size = (uint32_t)count;
 }
 
 hr_status rx_plan_memory(const hr_call *call, uint32_t keys_kept, rx_device *device,
@@ -60,7 +61,7 @@ hr_status rx_plan_memory(const hr_call *call, uint32_t keys_kept, rx_device *dev
     const uint64_t fitting = (opened->memory_bytes - key_bytes) / hash_bytes(device);
     const uint32_t queues = (uint32_t)min_u64(opened->queues, fitting);
     const uint64_t most =
-        min_u64(min_u64(fitting / queues, opened->max_buffer_bytes / sizeof(rx_state)),
+        min_u64(min_u64(fitting / queues, opened->max_buffer_bytes / PROGRAM_BYTES),
                 ocl_split_capacity(opened, device->layout.l3_bytes));
     uint64_t count =
         opened->device->compute_units *
@@ -86,6 +87,8 @@ hr_status rx_set_up_worker(const hr_call *call, void *device_handle, void *worke
     TRY(ocl_buffer_set(call, queue, &worker->tables, &tables, sizeof tables));
     TRY(ocl_buffer_reserve(call, queue, &worker->states,
                            device->opened.round_size * sizeof(rx_state)));
+    TRY(ocl_buffer_reserve(call, queue, &worker->packets,
+                           (uint64_t)device->opened.round_size * PROGRAM_BYTES));
     return ocl_split_allocate(call, queue, &worker->scratchpads,
                               (uint64_t)device->layout.shelf * device->layout.l3_bytes,
                               device->opened.round_size / device->layout.shelf);
@@ -96,5 +99,6 @@ void rx_tear_down_worker(void *handle)
     rx_worker *worker = handle;
     ocl_split_free(&worker->scratchpads);
     ocl_buffer_free(&worker->states);
+    ocl_buffer_free(&worker->packets);
     ocl_buffer_free(&worker->tables);
 }

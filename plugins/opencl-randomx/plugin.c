@@ -37,7 +37,7 @@ static hr_status set_up_device(const hr_call *call, const hr_open_request *reque
     rx_device *device = handle;
     device->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     const rx_variant *variant = device->variant = &rx_variants[request->algorithm_index];
-    device->layout = (rx_layout){variant->program_size, variant->l2_bytes, variant->l3_bytes, 1};
+    device->layout = (rx_layout){variant->program_size, variant->l2_bytes, variant->l3_bytes, 1, 1};
     device->mode = (uint32_t)option_number(request, OPTION_MODE);
     device->bfactor = (uint32_t)option_number(request, OPTION_BFACTOR);
     if (!device->opened.device->has_doubles)

@@ -44,7 +44,7 @@ static hr_status run_program(const hr_call *call, rx_worker *worker, const devic
                           OCL_VALUE(device->layout), OCL_VALUE(count), OCL_VALUE(first),
                           OCL_VALUE(end), OCL_BUFFER(worker->tables.memory),
                           OCL_BUFFER(key->cache.memory), OCL_BUFFER(key->programs.memory),
-                          OCL_BUFFER(worker->states.memory))));
+                          OCL_BUFFER(worker->states.memory), OCL_BUFFER(worker->packets.memory))));
         double seconds = 0;
         TRY(ocl_pace(call, &worker->line.queue, &seconds));
         /* The wait for a program's first launch times another kernel. */
@@ -68,7 +68,8 @@ hr_status rx_run_round(const hr_call *call, ocl_pipeline *line, const hr_round *
         TRY(ocl_launch(call, &line->queue, "generate_programs", round->count,
                        OCL_ARGUMENTS(OCL_VALUE(device->layout), OCL_VALUE(round->count),
                                      OCL_VALUE(number), OCL_BUFFER(worker->tables.memory),
-                                     OCL_BUFFER(worker->states.memory))));
+                                     OCL_BUFFER(worker->states.memory),
+                                     OCL_BUFFER(worker->packets.memory))));
         TRY(run_program(call, worker, prepared_key, round->count));
     }
     TRY(sweep_scratchpads(call, worker, "hash_scratchpads", round->count));

@@ -69,11 +69,12 @@ static void compare_hashes(rx_variant variant)
     variant.l3_bytes = 4 * RX_L1_BYTES;
     open_stage(variant.v2);
     const size_t size = variant.v2 ? 2 * RX_HASH_SIZE : RX_HASH_SIZE;
-    rx_device device = {.opened = test.opened,
-                        .variant = &variant,
-                        .layout = {variant.program_size, variant.l2_bytes, variant.l3_bytes, 2},
-                        .worksize = 4,
-                        .bfactor = 1};
+    rx_device device = {
+        .opened = test.opened,
+        .variant = &variant,
+        .layout = {variant.program_size, variant.l2_bytes, variant.l3_bytes, 2, HASHES},
+        .worksize = 4,
+        .bfactor = 1};
     device.opened.round_size = HASHES;
     device.opened.outputs_size = size;
     rx_worker worker = {0};
