@@ -2,7 +2,7 @@
 #include "device.h"
 
 enum {
-    GROUPS_ON_A_COMPUTE_UNIT = 32,
+    GROUPS_ON_A_COMPUTE_UNIT = 24, /* as the fill's registers and window allow */
     REFERENCE_BYTES = 2 * sizeof(uint32_t),
     SEED_BYTES = ARGON2_SEED_WORDS * sizeof(uint64_t)
 };
@@ -77,9 +77,12 @@ hr_status argon2_plan_memory(const hr_call *call, argon2_device *device, hr_open
 
     device->resident_groups =
         opened->device->compute_units * (opened->device->is_cpu ? 1U : GROUPS_ON_A_COMPUTE_UNIT);
-    const uint64_t groups = (uint64_t)device->resident_groups * (opened->device->is_cpu ? 4 : 1);
-    uint64_t count = min_u64(divide_up(groups, device->layout.lanes),
+    /* Whole waves, so that one queue fills the device while the other waits for the host. */
+    const uint64_t wave = divide_up(device->resident_groups, device->layout.lanes);
+    uint64_t count = min_u64(wave * (opened->device->is_cpu ? 4 : 2),
                              hashes_that_fit(device, USUAL_MEMORY_BYTES, queues, hash_bytes));
+    if (count > wave)
+        count -= count % wave;
     TRY(ocl_fit_batch(call, opened, most, &count));
     device->opened.round_size = (uint32_t)count;
     device->opened.queues = queues;

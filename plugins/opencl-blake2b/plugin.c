@@ -14,7 +14,7 @@ enum {
 
 enum {
     /* A few milliseconds' worth. */
-    NONCES_ON_A_GPU_UNIT = 1 << 19,
+    NONCES_ON_A_GPU_UNIT = 1 << 20,
     NONCES_ON_A_CPU_UNIT = 1 << 15,
     /* Blocks that the general kernel compresses in the time of as many nonces of a header. */
     GENERAL_KERNEL_COST = 8,

@@ -11,6 +11,10 @@ enum {
     LONGEST_SLEEP_NS = 20000000
 };
 
+/* How late a wait may end, as a part of its length. Pacing has a launch queued behind the one that
+ * it waits for, but a drained queue stands idle until its worker wakes. */
+static const double pacing_lateness = 0.3, draining_lateness = 0.05;
+
 hr_status ocl_queue_open(const hr_call *call, const ocl_context *opened, ocl_queue *out)
 {
     *out = (ocl_queue){.opened = opened};
@@ -104,19 +108,21 @@ static double clock_seconds(void)
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
-/* NVIDIA's driver spins a core in clFinish, clWaitForEvents and blocking reads. Each look costs CPU
- * time too, so most of the time that this wait took last is slept through in one go. */
-static cl_int poll_event(cl_event event, double *usual_seconds)
+/* NVIDIA's driver spins a core in clFinish, clWaitForEvents and blocking reads, and for callbacks.
+ * Each look costs CPU time too, so they are only as frequent as `lateness` needs. */
+static cl_int poll_event(cl_event event, double lateness, double *usual_seconds)
 {
     const double start = clock_seconds();
-    for (double pause = 0.6 * *usual_seconds;; pause = 0.3 * (clock_seconds() - start)) {
+    for (;;) {
         cl_int state = CL_QUEUED;
         const cl_int code =
             clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
+        const double waited = clock_seconds() - start;
         if (code != CL_SUCCESS || state <= CL_COMPLETE) {
-            *usual_seconds = clock_seconds() - start;
+            *usual_seconds = waited;
             return code != CL_SUCCESS ? code : state;
         }
+        const double pause = lateness * (waited > *usual_seconds ? waited : *usual_seconds);
         const uint64_t sleep_ns =
             min_u64(max_u64((uint64_t)(pause * 1e9), SHORTEST_SLEEP_NS), LONGEST_SLEEP_NS);
         nanosleep(&(struct timespec){.tv_nsec = (long)sleep_ns}, NULL);
@@ -141,7 +147,7 @@ hr_status ocl_pace(const hr_call *call, ocl_queue *queue, double *waited_seconds
     cl_event mark = NULL;
     cl_int code = add_mark(queue, &mark);
     if (code == CL_SUCCESS && queue->pace_mark)
-        code = poll_event(queue->pace_mark, &queue->pacing_seconds);
+        code = poll_event(queue->pace_mark, pacing_lateness, &queue->pacing_seconds);
     if (waited_seconds)
         *waited_seconds = queue->pace_mark ? queue->pacing_seconds : -1;
     replace_mark(queue, mark);
@@ -154,7 +160,7 @@ static cl_int drain(ocl_queue *queue)
     cl_event mark = NULL;
     cl_int code = add_mark(queue, &mark);
     if (code == CL_SUCCESS)
-        code = poll_event(mark, &queue->draining_seconds);
+        code = poll_event(mark, draining_lateness, &queue->draining_seconds);
     replace_mark(queue, mark);
     replace_mark(queue, NULL);
     queue->busy = false;
