@@ -1,5 +1,6 @@
-"""What a search costs the host."""
+"""What hashrack and its children cost the host."""
 
+import contextlib
 import os
 import signal
 import subprocess
@@ -20,6 +21,18 @@ def cpu_seconds(pids: list[int]) -> float:
 def resident_mib(pids: list[int]) -> int:
     pages = sum(int(Path(f"/proc/{pid}/statm").read_text().split()[1]) for pid in pids)
     return pages * os.sysconf("SC_PAGE_SIZE") // 2**20
+
+
+def peak_mib(command: list[str]) -> int:
+    peak = 0
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            with contextlib.suppress(OSError):  # a child has just ended
+                peak = max(peak, resident_mib(process_tree(process.pid)))
+            time.sleep(0.02)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, command)
+    return peak
 
 
 def host_use(command: list[str], warm_up_seconds: float, seconds: float) -> dict[str, float]:

@@ -174,7 +174,8 @@ class Package(Case):
         if "mining" in chukwa:
             self.assertGreater(chukwa["mining"]["of_bench"], 0)
             self.assertEqual(chukwa["mining"]["wrong"], 0)
-        self.assertGreater(figures["bulk_seconds"]["isolated"], 0)
+        self.assertGreater(figures["bulk"]["seconds"]["isolated"], 0)
+        self.assertGreater(figures["bulk"]["host_mib"], 10)
         limits = figures["memory_limits"]
         self.assertGreater(min(limits["argon2/chukwa"], limits["rx/0"]), 0)
 
