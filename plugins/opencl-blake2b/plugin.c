@@ -13,7 +13,7 @@ enum {
 };
 
 enum {
-    /* A few milliseconds' worth. */
+    /* Some ten milliseconds' worth on a GPU. */
     NONCES_ON_A_GPU_UNIT = 1 << 20,
     NONCES_ON_A_CPU_UNIT = 1 << 15,
     /* Blocks that the general kernel compresses in the time of as many nonces of a header. */
