@@ -16,8 +16,8 @@ add_library(libhashrack SHARED
     loader/marshal.c loader/proxy.c loader/remote.c
     engine/algorithm.c engine/audit.c engine/calls.c engine/checkers.c engine/crew.c
     engine/engine.c engine/fitting.c engine/hash.c engine/job.c engine/key.c engine/key_cache.c
-    engine/muster.c engine/plan.c engine/proof.c engine/search.c engine/session.c engine/settings.c
-    engine/trust.c engine/tuned.c engine/unit.c engine/worker.c
+    engine/muster.c engine/plan.c engine/proof.c engine/sampling.c engine/search.c engine/session.c
+    engine/settings.c engine/trust.c engine/tuned.c engine/unit.c engine/worker.c
     engine/check/exam.c engine/check/hashing.c engine/check/searching.c engine/check/suite.c)
 add_library(hashrack::hashrack ALIAS libhashrack)
 target_link_libraries(libhashrack
@@ -48,9 +48,9 @@ add_executable(hashrack
 target_link_libraries(hashrack PRIVATE libhashrack hashrack_base PkgConfig::JANSSON)
 if(HASHRACK_MINING)
     add_library(hashrack_mine STATIC
-        mine/job.c mine/ledger.c mine/lines.c mine/link.c mine/menu.c mine/metrics.c mine/miner.c mine/runner.c
-        mine/settings.c mine/solo.c mine/status.c mine/stratum.c mine/summary.c mine/tally.c
-        mine/transport.c mine/url.c)
+        mine/job.c mine/ledger.c mine/lines.c mine/link.c mine/menu.c mine/metrics.c mine/miner.c
+        mine/runner.c mine/settings.c mine/solo.c mine/status.c mine/stratum.c mine/summary.c
+        mine/tally.c mine/transport.c mine/url.c)
     target_link_libraries(hashrack_mine
         PUBLIC libhashrack hashrack_declarations PkgConfig::CURL PkgConfig::JANSSON
         PRIVATE PkgConfig::MICROHTTPD)

@@ -2,16 +2,11 @@
 #include "engine/checkers.h"
 
 #include "base/error.h"
-#include "base/numbers.h"
 #include "base/thread.h"
 #include "engine/plan.h"
 
-#include <sodium/randombytes.h>
 #include <stdlib.h>
 #include <string.h>
-
-static const double sampling_share = 0.005;
-static const double long_sample_seconds = 0.05;
 
 typedef struct checker {
     hasher *plugin;
@@ -35,7 +30,7 @@ hr_status checkers_open(checkers *judges, hr_engine *engine, const algorithm *wa
 {
     *judges = (checkers){.common = {.engine = engine, .wanted = wanted, .cores = cores},
                          .shape = shape,
-                         .opened_at = clock_seconds()};
+                         .budget = {.cores = cores, .opened_at = clock_seconds()}};
     pthread_mutex_init(&judges->lock, NULL);
     const hr_selection everything = {0};
     hr_plan *plan = NULL;
@@ -157,43 +152,33 @@ hr_status checkers_check(checkers *judges, const hasher *producer, const hash_ta
                 producer->table.name);
 }
 
-/* A batch waits for its sample, so behind a long one every core falls idle. */
-static double cost_of_last_sample(const checkers *judges)
-{
-    const double seconds = judges->last_sample_seconds;
-    return seconds > long_sample_seconds ? seconds * judges->common.cores : seconds;
-}
-
 double checkers_seconds_for_one(checkers *judges)
 {
     pthread_mutex_lock(&judges->lock);
-    const double seconds = judges->last_sample_seconds;
+    const double seconds = judges->budget.last_seconds;
     pthread_mutex_unlock(&judges->lock);
     return seconds;
 }
 
 bool checkers_are_quick(checkers *judges)
 {
-    const double seconds = checkers_seconds_for_one(judges);
-    return seconds > 0 && seconds <= long_sample_seconds;
-}
-
-bool checkers_pick_sample(checkers *judges, uint64_t count, bool regardless, uint64_t *index)
-{
     pthread_mutex_lock(&judges->lock);
-    const double allowed =
-        (clock_seconds() - judges->opened_at) * judges->common.cores * sampling_share;
-    const bool affordable = judges->sampling_seconds + cost_of_last_sample(judges) <= allowed;
-    *index = randombytes_uniform((uint32_t)min_u64(count, UINT32_MAX));
+    const bool quick = sampling_is_quick(&judges->budget);
     pthread_mutex_unlock(&judges->lock);
-    return count && (regardless || affordable);
+    return quick;
 }
 
-void checkers_charge_sample(checkers *judges, double seconds)
+bool checkers_begin_sample(checkers *judges, double now, bool regardless)
 {
     pthread_mutex_lock(&judges->lock);
-    /* The first waits for a checker to start, and says nothing of what the others will cost. */
-    judges->last_sample_seconds = judges->samples++ ? seconds : 0;
-    judges->sampling_seconds += cost_of_last_sample(judges);
+    const bool begun = sampling_begin(&judges->budget, now, regardless);
+    pthread_mutex_unlock(&judges->lock);
+    return begun;
+}
+
+void checkers_end_sample(checkers *judges, double began_at, bool answered)
+{
+    pthread_mutex_lock(&judges->lock);
+    sampling_end(&judges->budget, began_at, clock_seconds(), answered);
     pthread_mutex_unlock(&judges->lock);
 }

@@ -3,6 +3,7 @@
 #define HASHRACK_ENGINE_CHECKERS_H
 
 #include "engine/crew.h"
+#include "engine/sampling.h"
 
 typedef struct checkers {
     unit_settings common; /* all but the hasher and its device */
@@ -10,10 +11,7 @@ typedef struct checkers {
     struct checker *list; /* the most preferred first; each is started when first needed */
     size_t count;
     pthread_mutex_t lock;
-    double opened_at;
-    double sampling_seconds;
-    double last_sample_seconds;
-    uint64_t samples;
+    sampling budget;
 } checkers;
 
 /* `shape` is read only when something is checked. Close them even after a failure. */
@@ -28,9 +26,9 @@ bool checkers_cover(const checkers *judges, const hasher *producer);
 hr_status checkers_check(checkers *judges, const hasher *producer, const hash_task *tasks,
                          uint64_t count, const hr_cancel *cancel, hr_error *err);
 
-/* Picks one of `count` results at random, unless sampling has had its share of the CPU. */
-bool checkers_pick_sample(checkers *judges, uint64_t count, bool regardless, uint64_t *index);
-void checkers_charge_sample(checkers *judges, double seconds);
+/* False if sampling has had its share of the CPU. A sample that is begun must be ended. */
+bool checkers_begin_sample(checkers *judges, double now, bool regardless);
+void checkers_end_sample(checkers *judges, double began_at, bool answered);
 
 /* What the latest sample took; 0 until that is known. */
 double checkers_seconds_for_one(checkers *judges);

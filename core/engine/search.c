@@ -7,6 +7,7 @@
 #include "loader/shape.h"
 
 #include <inttypes.h>
+#include <sodium/randombytes.h>
 #include <stdlib.h>
 
 typedef struct searching {
@@ -101,13 +102,13 @@ static hr_status check_hits(searching *run, const range *part, const uint32_t *h
 /* Hits at the eased target count for the audit, so they must not be made up either. */
 static hr_status sample_range(searching *run, const range *part)
 {
-    uint64_t index = 0;
-    if (!checkers_pick_sample(&run->session->judges, part->found.count, true, &index))
+    if (!part->found.count)
         return HR_OK;
-    const uint32_t hit = (uint32_t)index;
+    const uint32_t hit = randombytes_uniform(part->found.count);
+    uint64_t picked = 0;
     hash_task *task = tasks_for(run, part, &hit, 1);
     const hr_status status = task ? session_sample(run->session, part->producer, task, 1,
-                                                   run->asked.cancel, &index, run->err)
+                                                   run->asked.cancel, &picked, run->err)
                                   : FAIL_NO_MEMORY(run->err, "checking hits");
     free(task);
     return status;

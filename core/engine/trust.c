@@ -2,7 +2,10 @@
 #include "engine/session.h"
 
 #include "base/error.h"
+#include "base/numbers.h"
 #include "base/thread.h"
+
+#include <sodium/randombytes.h>
 
 static bool has_proof(hr_session *session, const unit *producer)
 {
@@ -59,17 +62,16 @@ hr_status session_sample(hr_session *session, unit *producer, const hash_task *t
                          uint64_t count, const hr_cancel *cancel, uint64_t *picked, hr_error *err)
 {
     const bool proven = has_proof(session, producer);
-    uint64_t index = 0;
+    const double now = clock_seconds();
     *picked = count;
     if (!producer->settings.has_checker || (proven && session->verify == HR_VERIFY_OFF) ||
-        !checkers_pick_sample(&session->judges, count, !proven, &index))
+        !checkers_begin_sample(&session->judges, now, !proven))
         return HR_OK;
-    const double start = clock_seconds();
+    const uint32_t index = randombytes_uniform((uint32_t)min_u64(count, UINT32_MAX));
     bool verified = false;
     const hr_status status =
         session_check(session, producer, &tasks[index], 1, cancel, &verified, err);
-    if (status != HR_CANCELLED)
-        checkers_charge_sample(&session->judges, clock_seconds() - start);
+    checkers_end_sample(&session->judges, now, status != HR_CANCELLED);
     if (verified)
         *picked = index;
     return status;

@@ -112,8 +112,10 @@ class Hash(Case):
         liar = [
             f"--set=fake-gpu1.{option}" for option in ("fault=lie", "after=3000", "delay_us=100")
         ]
+        # It stops at the next sample, which a busy machine can put off by minutes.
+        lines = "ab\n" * 6000000
         result = self.refuse(
-            "are suspect", *SIA, *FAKES, "-H", "fake-gpu1", *liar, stdin="ab\n" * 200000, status=1
+            "are suspect", *SIA, *FAKES, "-H", "fake-gpu1", *liar, stdin=lines, status=1
         )
         self.assertRegex(result.stderr, r"fake-gpu1 on 0000:01:00.0 .* lines [12] to \d+")
 

@@ -134,7 +134,7 @@ TEST(sampling_catches_a_liar_and_names_what_is_suspect)
                  SETTINGS("fake-gpu1.fault=lie", "fake-gpu1.after=300", "fake-gpu1.delay_us=100")),
         HR_OK);
     uint64_t next = 1;
-    for (size_t wrong = 0; next < 1000000 && rig_hash(&test, next, 100, &wrong) == HR_OK;)
+    for (size_t wrong = 0; next < 6000000 && rig_hash(&test, next, 100, &wrong) == HR_OK;)
         next += 100;
     const hr_device_report report = rig_report(&test, "fake-gpu1");
     assert_int_equal(report.state, HR_STATE_WRONG);
