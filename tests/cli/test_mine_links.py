@@ -111,8 +111,11 @@ class Links(MiningCase):
         pools = [self.pool(), self.pool(), self.pool(difficulty=2**32 - 1)]
         pools[0].on_login = pools[1].on_submit = lambda _: None
         self.start_at("--timeout", 2, *(flag for pool in pools for flag in ("-o", pool.url)))
-        for pool, cause in zip(pools, ("gave no job", "left a share unanswered", "has been silent")):
-            self.until_logged(f"{pool.url}: it {cause}")
+        self.until_logged(f"{pools[0].url}: it gave no job")
+        # It chatters, or its silence would run out at the same moment.
+        unanswered = f"{pools[1].url}: it left a share unanswered"
+        self.until(lambda: pools[1].send({"method": "news"}) or unanswered in self.log())
+        self.until_logged(f"{pools[2].url}: it has been silent")
 
     def test_keepalives_hold_a_quiet_link_and_need_no_answer(self):
         quiet = self.pool(difficulty=2**32 - 1, extensions=["keepalive"])
