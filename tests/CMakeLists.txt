@@ -50,6 +50,8 @@ add_unit_test(fitting SOURCES ../core/engine/fitting.c)
 add_unit_test(job SOURCES ../core/engine/job.c LIBRARIES libhashrack)
 add_unit_test(sampling SOURCES ../core/engine/sampling.c)
 add_unit_test(trial SOURCES ../core/cli/trial.c)
+add_unit_test(tuner SOURCES ../core/cli/tuner.c ../core/cli/trial.c
+    LIBRARIES libhashrack PkgConfig::JANSSON)
 add_unit_test(engine SOURCES unit/rig.c LIBRARIES libhashrack PkgConfig::B2)
 add_unit_test(faults SOURCES unit/rig.c LIBRARIES libhashrack PkgConfig::B2)
 if(HASHRACK_MINING)

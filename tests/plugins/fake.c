@@ -18,7 +18,6 @@ enum {
     OPTION_WORKERS,
     OPTION_BATCH,
     OPTION_GEAR,
-    OPTION_GRIP,
     OPTION_COUNT
 };
 
@@ -72,15 +71,7 @@ static const hr_option options[] = {
      .name = "gear",
      .summary = "scales the delay",
      .default_value = "usual",
-     .choices = "usual, slow, best, good, wrong, deaf"},
-    {.size = sizeof(hr_option),
-     .type = HR_TYPE_INTEGER,
-     .flags = FAKE_LISTED == 2 ? HR_OPTION_TUNABLE : 0,
-     .name = "grip",
-     .summary = "the delay grows with its ratio to FAKE_BEST_GRIP",
-     .default_value = "16",
-     .min = 1,
-     .max = 4096}};
+     .choices = "usual, slow, best, good, wrong, deaf"}};
 
 /* In the order of those choices. The last two would be the fastest. */
 static const struct {
@@ -134,13 +125,6 @@ typedef struct fake_key {
     uint8_t bytes[64];
 } fake_key;
 
-static uint64_t slowed_by_grip(uint64_t delay_us, uint64_t grip)
-{
-    const char *given = getenv("FAKE_BEST_GRIP");
-    const uint64_t best = given ? strtoull(given, NULL, 10) : grip;
-    return delay_us * max_u64(grip, best) / max_u64(min_u64(grip, best), 1);
-}
-
 static hr_status open_fake(const hr_call *call, const hr_open_request *request,
                            hr_open_result *result)
 {
@@ -153,8 +137,7 @@ static hr_status open_fake(const hr_call *call, const hr_open_request *request,
         device->settings[i] = option_number(request, i);
     const uint64_t gear = getenv("FAKE_FLAT_GEARS") ? 0 : device->settings[OPTION_GEAR];
     device->settings[OPTION_DELAY_US] =
-        slowed_by_grip(device->settings[OPTION_DELAY_US] * gears[gear].delay_percent / 100,
-                       device->settings[OPTION_GRIP]);
+        device->settings[OPTION_DELAY_US] * gears[gear].delay_percent / 100;
     device->settings[OPTION_FAULT] |= gears[gear].fault;
     if (getenv("FAKE_SLOW_OPEN"))
         take_long(call);
