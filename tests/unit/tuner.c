@@ -18,7 +18,7 @@ typedef struct simulation {
 } simulation;
 
 static simulation device;
-static app self;
+static app command;
 static tuning result;
 
 static uint64_t grip_of(const char *values)
@@ -26,7 +26,7 @@ static uint64_t grip_of(const char *values)
     return values[0] ? strtoull(values + strlen("grip="), NULL, 10) : USUAL_GRIP;
 }
 
-hr_status time_selection(__attribute__((unused)) app *caller,
+hr_status time_selection(__attribute__((unused)) app *self,
                          __attribute__((unused)) const hr_selection *selection,
                          const timing_rules *rules, timing *out,
                          __attribute__((unused)) hr_error *err)
@@ -61,7 +61,7 @@ static uint64_t winning_grip(simulation simulated)
     static const hr_candidate option = {.hasher = &hasher};
     device = simulated;
     hr_error err;
-    assert_int_equal(tuner_run(&self, &option, NULL, 3600, &result, &err), HR_OK);
+    assert_int_equal(tuner_run(&command, &option, NULL, 3600, &result, &err), HR_OK);
     return grip_of(result.winner->values);
 }
 
@@ -102,6 +102,6 @@ int main(void)
         cmocka_unit_test(it_stops_short_of_a_number_that_is_slow_to_cancel),
         cmocka_unit_test(one_lucky_run_does_not_win)};
     const int failures = cmocka_run_group_tests(tests, NULL, NULL);
-    arena_free(&self.given.pool);
+    arena_free(&command.given.pool);
     return failures;
 }
