@@ -93,13 +93,19 @@ static hr_status admit(catalog *plugins, hasher *plugin, hr_error *err)
     return status;
 }
 
+/* `plugin` is NULL if the file did not load, and `refusal` then says why. */
+static hr_status record(catalog *plugins, const char *path, hasher *plugin, const hr_error *refusal,
+                        hr_error *err)
+{
+    return plugin ? admit(plugins, plugin, err) : refuse(plugins, path, refusal, err);
+}
+
 hr_status catalog_add(catalog *plugins, const char *path, hr_error *err)
 {
-    hr_error reason;
+    hr_error refusal;
     hasher *plugin = NULL;
-    return hasher_load(path, &plugins->rules, &plugin, &reason) == HR_OK
-               ? admit(plugins, plugin, err)
-               : refuse(plugins, path, &reason, err);
+    hasher_load(path, &plugins->rules, &plugin, &refusal);
+    return record(plugins, path, plugin, &refusal, err);
 }
 
 static void *load(void *argument)
@@ -132,8 +138,7 @@ static hr_status end_probe(catalog *plugins, const probe *file, hr_status status
     if (file->has_thread)
         pthread_join(file->thread, NULL);
     if (status == HR_OK)
-        return file->plugin ? admit(plugins, file->plugin, err)
-                            : refuse(plugins, file->path, &file->refusal, err);
+        return record(plugins, file->path, file->plugin, &file->refusal, err);
     if (file->plugin)
         hasher_unload(file->plugin);
     return status;
