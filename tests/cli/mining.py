@@ -1,10 +1,13 @@
 """Running `hashrack mine`, and a scripted Stratum pool that recomputes every share."""
 
+import hashlib
 import json
 import random
 import re
 import socket
 import socketserver
+import ssl
+import subprocess
 import threading
 import time
 import urllib.request
@@ -155,6 +158,18 @@ class MiningCase(Case):
         pool = Pool(*arguments, **options)
         self.addCleanup(lambda: self.assertEqual(list(pool.faults()), []))
         return self.serve(pool)
+
+    def certify(self):
+        """The files of a key and its self-made certificate for loopback, and the fingerprint."""
+        key, certificate = self.folder() / "key", self.folder() / "certificate"
+        subprocess.run(
+            ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=server"]
+            + ["-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate],
+            check=True,
+            capture_output=True,
+        )
+        encoded = ssl.PEM_cert_to_DER_cert(certificate.read_text())
+        return key, certificate, hashlib.sha256(encoded).digest()
 
     def mine(self, *arguments, **options):
         """Starts a miner with a status server. An earlier one is stopped."""

@@ -1,11 +1,9 @@
 """Mining's connections: hostile and silent pools, fail-over, TLS and proxies."""
 
-import hashlib
 import select
 import socket
 import socketserver
 import ssl
-import subprocess
 import time
 
 from harness import main
@@ -135,16 +133,9 @@ class Links(MiningCase):
         self.until(lambda: len(pool.asked("login")) == 2)
 
     def test_tls_checks_the_certificate_unless_told_otherwise(self):
-        key, certificate = self.folder() / "key", self.folder() / "certificate"
-        subprocess.run(
-            ["openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-subj", "/CN=pool"]
-            + ["-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate],
-            check=True,
-            capture_output=True,
-        )
+        key, certificate, pin = self.certify()
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         context.load_cert_chain(certificate, key)
-        pin = hashlib.sha256(ssl.PEM_cert_to_DER_cert(certificate.read_text())).digest()
         for flags, refusal in (
             (["--tls"], "certificate.*see --tls-fingerprint"),
             (["--tls-fingerprint", "00" * 32], f"fingerprint is {pin.hex()}, not the pinned"),

@@ -40,13 +40,13 @@ class Node(http.server.BaseHTTPRequestHandler):
 
 
 class Solo(MiningCase):
-    def monerod(self):
+    def monerod(self, tls="--rpc-ssl disabled"):
         if not shutil.which("monerod"):
             self.skipTest("monerod is not installed")
         port = free_port()
         node = subprocess.Popen(
             f"monerod --regtest --offline --fixed-difficulty 30 --no-igd --no-zmq --non-interactive "
-            f"--disable-dns-checkpoints --check-updates disabled --rpc-ssl disabled "
+            f"--disable-dns-checkpoints --check-updates disabled {tls} "
             f"--p2p-bind-ip 127.0.0.1 --p2p-bind-port {free_port()} --rpc-login me:hunter2 "
             f"--rpc-bind-ip 127.0.0.1 --rpc-bind-port {port} --data-dir {self.folder()}".split(),
             env={**os.environ, "SEEDHASH_EPOCH_BLOCKS": "4", "SEEDHASH_EPOCH_LAG": "2"},
@@ -70,6 +70,22 @@ class Solo(MiningCase):
 
         self.mine("--daemon", "-o", url, "-u", "nonsense", "--rpc-login", "me:hunter2")
         self.until_logged("get_block_template: Failed to parse wallet address")
+
+    def test_a_real_node_behind_tls_is_trusted_only_as_told(self):
+        key, certificate, pin = self.certify()
+        url = self.monerod(
+            f"--rpc-ssl enabled --rpc-ssl-private-key {key} --rpc-ssl-certificate {certificate}"
+        )
+        job = ("-u", ADDRESS, "--rpc-login", "me:hunter2", "--set=cpu-randomx.mode=light")
+        for flags, outcome in (
+            ([], "certificate.*see --tls-fingerprint"),
+            (["--tls-fingerprint", "00" * 32], f"fingerprint is {pin.hex()}, not the pinned"),
+            (["--tls-fingerprint", pin.hex()], "accepted block"),
+            (["--tls-ca", certificate], "accepted block"),
+        ):
+            self.mine("-o", f"daemon+https://{url}", *job, *flags)
+            self.until_logged(outcome)
+            self.assertEqual("new job" in self.log(), outcome == "accepted block", self.log())
 
     def mock(self, **replies):
         # A time of six bytes moves the nonce to offset 40.
