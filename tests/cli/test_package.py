@@ -74,6 +74,11 @@ class Package(Case):
         self.assertIn("hr_hash", symbols)
         self.assertEqual([name for name in symbols if not name.startswith("hr_")], [])
 
+    def test_the_service_may_write_to_all_of_its_cache_home(self):
+        unit = (ROOT / "packaging/hashrack.service.in").read_text()
+        writable = "/var/cache/" + re.search(r"^CacheDirectory=(.*)", unit, re.M)[1]
+        self.assertEqual(re.search(r"^Environment=XDG_CACHE_HOME=(.*)", unit, re.M)[1], writable)
+
     def test_the_manuals_links_lead_somewhere_in_the_checkout_and_once_installed(self):
         for top in (ROOT, self.install() / "share/doc/hashrack"):
             pages = [top / "README.md", *top.glob("docs/*.md")]
