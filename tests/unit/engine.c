@@ -132,15 +132,25 @@ static void hash_with_keys(const char *key_sizes)
     }
 }
 
-TEST(keys_are_prepared_once_and_only_so_many_are_kept)
+TEST(workers_share_one_preparation_of_each_key)
 {
     assert_int_equal(rig_open(&test, "fake/keyed", "fake-gpu1", NULL), HR_OK);
     hash_with_keys("12121212");
     hash_with_keys("2121");
     assert_int_equal(rig_count_in_log(&test, "fake-gpu1: prepared"), 2);
-    hash_with_keys("3");
-    hash_with_keys("1");
-    assert_int_equal(rig_count_in_log(&test, "fake-gpu1: prepared"), 4);
+    rig_close(&test);
+}
+
+/* One worker, since a second may still hold an old key, which then rightly stays. */
+TEST(the_key_used_longest_ago_makes_room)
+{
+    assert_int_equal(rig_open(&test, "fake/keyed", "fake-gpu1", SETTINGS("fake-gpu1.workers=1")),
+                     HR_OK);
+    hash_with_keys("12");
+    hash_with_keys("13");
+    hash_with_keys("12");
+    assert_int_equal(rig_count_in_log(&test, "fake-gpu1: prepared a key of 1"), 1);
+    assert_int_equal(rig_count_in_log(&test, "fake-gpu1: prepared a key of 2"), 2);
     rig_close(&test);
 }
 
@@ -227,7 +237,8 @@ int main(void)
         cmocka_unit_test(threads_share_a_session),
         cmocka_unit_test(only_computing_workers_count_against_the_threads),
         cmocka_unit_test(a_gpu_is_started_only_when_there_is_work_for_it),
-        cmocka_unit_test(keys_are_prepared_once_and_only_so_many_are_kept),
+        cmocka_unit_test(workers_share_one_preparation_of_each_key),
+        cmocka_unit_test(the_key_used_longest_ago_makes_room),
         cmocka_unit_test(a_held_key_outlasts_others),
         cmocka_unit_test(a_bad_input_fails_alone),
         cmocka_unit_test(a_plugin_cannot_change_the_callers_rounding)};
