@@ -151,6 +151,7 @@ TEST(the_key_used_longest_ago_makes_room)
     hash_with_keys("12");
     assert_int_equal(rig_count_in_log(&test, "fake-gpu1: prepared a key of 1"), 1);
     assert_int_equal(rig_count_in_log(&test, "fake-gpu1: prepared a key of 2"), 2);
+    assert_int_equal(rig_count_in_log(&test, "fake-gpu1: prepared"), 4);
     rig_close(&test);
 }
 
