@@ -23,7 +23,7 @@ constant ulong keccak_round_constants[24] = {
 
 void keccak(ulong *a)
 {
-#pragma unroll 4
+#pragma unroll 6
     for (uint round = 0; round < 24; round++) {
         ulong parity[5], turned[5], next[25];
 #pragma unroll

@@ -20,7 +20,8 @@ typedef struct needs {
     uint32_t scratch_bytes;
     /* For a few milliseconds of sorting tiles, or for v3's work-groups. */
     uint32_t scratch_bytes_on_a_unit;
-    /* The hashes at either end are serial, so a GPU needs many to hide them. */
+    /* The hashes at either end are serial, so a GPU needs many to hide them. With v1's, two queues
+     * give each unit one group of sponges; a few more hashes than that lower the rate. */
     uint32_t hashes_on_a_gpu_unit;
     uint32_t hashes_on_a_cpu_unit;
 } needs;

@@ -33,8 +33,8 @@ static hr_status set_up_device(const hr_call *call, const hr_open_request *reque
                        max_stage2, V1_FIRST_SIZE, V1_MAX_SIZE);
     device->max_stage2 =
         max_stage2 && device->version == ASTRO_V1 ? (uint32_t)max_stage2 : V1_MAX_SIZE;
-    /* v3's sweep has a work-item for each row. */
-    const uint32_t usual = device->version == ASTRO_V3 ? 320 : 512;
+    /* v3's sweep has a work-item for each row, and v2 measures fastest at that size too. */
+    const uint32_t usual = device->version == ASTRO_V1 ? 512 : 320;
     TRY(ocl_choose_worksize(call, &device->opened, option_number(request, OPTION_WORKSIZE), usual,
                             &device->group_size));
     TRY(astro_plan_memory(call, device, result));

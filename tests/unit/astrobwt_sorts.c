@@ -95,7 +95,9 @@ TEST(full_size_texts_are_sorted_for_v1)
 
 TEST(full_size_texts_are_sorted_for_v2)
 {
-    check_sort(ASTRO_V2, 256, (const uint32_t[]){1, 2, TILE_ROOM, V2_SIZE, 0}, 0);
+    const uint32_t sizes[] = {1, 2, TILE_ROOM, V2_SIZE, 0};
+    check_sort(ASTRO_V2, 320, sizes, 0);
+    check_sort(ASTRO_V2, 256, sizes, 0); /* the most that some devices allow */
 }
 
 TEST(full_size_texts_are_sorted_for_v3)
