@@ -95,7 +95,7 @@ int main(int argc, char **argv)
     hr_key *old_key = NULL;
     hr_key *new_key = NULL;
     require(hr_key_prepare(session, key_bytes(0), CONNECTIONS * SHARES, &old_key, &err), &err);
-    require(hr_key_wait(old_key, &err), &err);
+    require(hr_key_wait(old_key, NULL, &err), &err);
     pthread_t threads[CONNECTIONS];
     uint32_t numbers[CONNECTIONS];
     for (uint32_t i = 0; i < CONNECTIONS; i++) {
@@ -105,7 +105,7 @@ int main(int argc, char **argv)
     }
 
     require(hr_key_prepare(session, key_bytes(1), CONNECTIONS * SHARES, &new_key, &err), &err);
-    require(hr_key_wait(new_key, &err), &err);
+    require(hr_key_wait(new_key, NULL, &err), &err);
     atomic_store(&current_key, 1);
     for (uint32_t i = 0; i < CONNECTIONS; i++)
         pthread_join(threads[i], NULL);

@@ -211,7 +211,7 @@ hr_status time_selection(app *self, const hr_selection *selection, const timing_
         status = hr_key_prepare(self->session, job.key, guess_hashes(self->session, rules->seconds),
                                 &key, err);
     if (status == HR_OK)
-        status = hr_key_wait(key, err);
+        status = hr_key_wait(key, rules->cancel, err);
     out->setup_seconds = clock_seconds() - start;
     if (status == HR_OK)
         status = measure(self->session, &job, rules, out, err);

@@ -89,13 +89,16 @@ hr_status hr_key_prepare(hr_session *session, hr_bytes bytes, uint64_t expected_
     return status;
 }
 
-hr_status hr_key_wait(hr_key *key, hr_error *err)
+hr_status hr_key_wait(hr_key *key, const hr_cancel *cancel, hr_error *err)
 {
     crew *team = &key->session->team;
     pthread_mutex_lock(&team->lock);
-    while (!key->finished)
-        pthread_cond_wait(&team->for_callers, &team->lock);
+    while (!key->finished && !hr_cancel_triggered(cancel))
+        cond_wait_briefly(&team->for_callers, &team->lock);
+    const bool finished = key->finished;
     pthread_mutex_unlock(&team->lock);
+    if (!finished)
+        return FAIL(err, HR_CANCELLED, "cancelled");
     if (key->status != HR_OK)
         *err = key->why;
     return key->status;

@@ -209,7 +209,8 @@ typedef struct hr_key hr_key;
  * reference to it is released. There is nothing to do unless keys are HR_KEY_PREPARED. */
 HR_API HR_CHECKED hr_status hr_key_prepare(hr_session *session, hr_bytes key,
                                            uint64_t expected_hashes, hr_key **out, hr_error *err);
-HR_API HR_CHECKED hr_status hr_key_wait(hr_key *key, hr_error *err);
+/* Cancelling ends only the wait; releasing the key ends its preparation. */
+HR_API HR_CHECKED hr_status hr_key_wait(hr_key *key, const hr_cancel *cancel, hr_error *err);
 HR_API void hr_key_release(hr_key *key);
 
 /* ---- Hashing ---- */

@@ -162,7 +162,7 @@ TEST(a_held_key_outlasts_others)
     hr_key *key = NULL;
     assert_int_equal(hr_key_prepare(test.session, (hr_bytes){key_bytes, 4}, 1, &key, &test.err),
                      HR_OK);
-    assert_int_equal(hr_key_wait(key, &test.err), HR_OK);
+    assert_int_equal(hr_key_wait(key, NULL, &test.err), HR_OK);
     hash_with_keys("1234");
     assert_int_equal(rig_count_in_log(&test, "fake-gpu1: prepared a key of 4"), 1);
     hr_key_release(key);
