@@ -167,18 +167,16 @@ static hr_status measure(hr_session *session, hr_search_job *job, const timing_r
     const double seconds = rules->seconds;
     stint timed;
     PASS_ON(warm_up(session, job, fmin(seconds / 4, longest_warm_up_seconds), &timed, err));
-    if (!rules->trial || timed.seconds < fmax(seconds, longest_warm_up_seconds)) {
-        read_reports(session, out);
-        /* One batch may take longer than was asked for. */
-        const double expected = (double)timed.hashes * fmax(seconds / timed.seconds, 1);
-        /* While tuning, the audit watches for idleness without the cost of verifying hits. */
-        out->difficulty =
-            rules->trial ? 0 : clamp_to_u64(expected / wanted_hits(out, seconds), 1, INT64_MAX);
-        if (out->difficulty)
-            target_from_number(out->difficulty, job->target);
-        timed = (stint){.seconds = seconds};
-        PASS_ON(search_for(session, job, &timed, err));
-    }
+    read_reports(session, out);
+    /* One batch may take longer than was asked for. */
+    const double expected = (double)timed.hashes * fmax(seconds / timed.seconds, 1);
+    /* While tuning, the audit watches for idleness without the cost of verifying hits. */
+    out->difficulty =
+        rules->trial ? 0 : clamp_to_u64(expected / wanted_hits(out, seconds), 1, INT64_MAX);
+    if (out->difficulty)
+        target_from_number(out->difficulty, job->target);
+    timed = (stint){.seconds = seconds};
+    PASS_ON(search_for(session, job, &timed, err));
     out->seconds = timed.seconds;
     read_reports(session, out);
     for (size_t i = 0; i < out->device_count; i++)

@@ -9,8 +9,7 @@
 typedef struct timing_rules {
     double seconds;
     const hr_cancel *cancel;
-    /* For tuning: values to try. Cancelling is timed too, and a long warm-up serves as the timing.
-     */
+    /* For tuning: values to try. Cancelling is timed too. */
     const char *trial;
 } timing_rules;
 

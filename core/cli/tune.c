@@ -105,7 +105,7 @@ static hr_status tune_one(tune_run *run, const hr_candidate *option, const char 
     PASS_ON(run->results ? add_json(run->results, &selection, &found, err)
                          : print_text(&selection, &found, err));
     /* A run that was cut short and found nothing does not displace an earlier winner. */
-    return found.untried && found.winner == found.trials
+    return found.is_cut_short && found.winner == found.trials
                ? HR_OK
                : hr_tuning_store(run->self->engine, &selection, found.winner->values, err);
 }

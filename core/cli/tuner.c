@@ -29,8 +29,9 @@ typedef struct tuner {
     const hr_selection *selection;
     const hr_cancel *budget;
     double deadline;
-    double run_seconds;   /* of searching */
-    double trial_seconds; /* in all, for the defaults */
+    double run_seconds; /* of searching */
+    /* A new setting may have kernels to build, which its later trials find cached. */
+    double shortest_trial_seconds, longest_trial_seconds;
     double cancel_limit;
     trial *leader;
     tuning *out;
@@ -104,14 +105,16 @@ static hr_status run_trial(tuner *state, trial *next, double *rate, hr_error *er
 {
     timing timed;
     const timing_rules rules = {state->run_seconds, state->budget, next->values};
+    const double start = clock_seconds();
     const hr_status status = time_selection(state->self, state->selection, &rules, &timed, err);
+    const double seconds = clock_seconds() - start;
     *rate = 0;
     if (hr_cancel_triggered(state->self->cancel))
         return FAIL(err, HR_CANCELLED, "cancelled");
     if (status == HR_CANCELLED && next->runs)
         return HR_OK;
     if (status == HR_CANCELLED)
-        error_set(err, "the time ran out");
+        error_set(err, "the time ran out; give it more --seconds");
     else if (status == HR_OK && !next->values[0])
         state->cancel_limit = fmax(state->cancel_limit, 1.5 * timed.cancel_seconds);
     else if (status == HR_OK && timed.cancel_seconds > state->cancel_limit)
@@ -121,6 +124,8 @@ static hr_status run_trial(tuner *state, trial *next, double *rate, hr_error *er
                                        (int)strcspn(err->message, "\n"), err->message);
         return next->discarded ? HR_OK : FAIL_NO_MEMORY(err, "a message");
     }
+    state->shortest_trial_seconds = fmin(state->shortest_trial_seconds, seconds);
+    state->longest_trial_seconds = fmax(state->longest_trial_seconds, seconds);
     *rate = (double)timed.devices[0].hashes / timed.seconds;
     next->batch_size = timed.devices[0].batch_size;
     trial_add_run(next, *rate);
@@ -129,9 +134,18 @@ static hr_status run_trial(tuner *state, trial *next, double *rate, hr_error *er
     return HR_OK;
 }
 
-static bool has_time_for(const tuner *state, double trials)
+static bool has_time_to_repeat(const tuner *state, double trials)
 {
-    return clock_seconds() + trials * state->trial_seconds < state->deadline;
+    return clock_seconds() + trials * state->shortest_trial_seconds < state->deadline;
+}
+
+/* A leader could not win without a round of confirming. With none, running out loses nothing. */
+static bool has_time_for_new_setting(const tuner *state)
+{
+    if (state->leader == state->out->trials)
+        return has_time_to_repeat(state, 1);
+    const double needed = 1.2 * state->longest_trial_seconds + 2 * state->shortest_trial_seconds;
+    return clock_seconds() + needed < state->deadline;
 }
 
 /* One option's trials, each of which adds a value to the settings that led before them. */
@@ -144,8 +158,7 @@ typedef struct series {
 static hr_status try_value(tuner *state, series *run, word value, hr_error *err)
 {
     tuning *out = state->out;
-    /* It could not win without time for a round of confirming, too. */
-    if (out->count == MAX_TRIALS || !has_time_for(state, 3.2)) {
+    if (out->count == MAX_TRIALS || !has_time_for_new_setting(state)) {
         out->untried++;
         return HR_OK;
     }
@@ -206,12 +219,13 @@ static hr_status confirm(tuner *state, hr_error *err)
     trial *leader = state->leader;
     trial *defaults = out->trials;
     for (uint32_t round = 0; leader != defaults && !leader->discarded &&
-                             round < CONFIRMING_ROUNDS && has_time_for(state, round ? 2 : 1);
+                             round < CONFIRMING_ROUNDS && has_time_to_repeat(state, round ? 2 : 1);
          round++) {
         double rate = 0;
         PASS_ON(run_trial(state, leader, &rate, err));
         PASS_ON(run_trial(state, defaults, &rate, err));
     }
+    out->is_cut_short = out->untried || !has_time_to_repeat(state, 1);
     out->noise = trial_noise(leader, defaults);
     out->winner = trial_wins(leader, defaults) ? leader : defaults;
     return HR_OK;
@@ -233,11 +247,9 @@ static hr_status search_settings(tuner *state, double seconds, hr_error *err)
 
     trial *defaults = state->leader = state->out->trials;
     double rate = 0;
-    const double start = clock_seconds();
     PASS_ON(run_trial(state, defaults, &rate, err));
     if (defaults->discarded)
         return FAIL(err, HR_FAILED, "cannot time the defaults: %s", defaults->discarded);
-    state->trial_seconds = clock_seconds() - start;
     for (uint32_t i = 0; i < declared.count; i++)
         if (tunable(state->option, i))
             PASS_ON(try_option(state, tunable(state->option, i), err));
@@ -255,6 +267,7 @@ hr_status tuner_run(app *self, const hr_candidate *option, const hr_selection *s
                    .selection = selection,
                    .budget = budget,
                    .deadline = start + seconds,
+                   .shortest_trial_seconds = seconds,
                    .cancel_limit = longest_cancel_seconds,
                    .out = out};
     const hr_status status =

@@ -10,7 +10,8 @@
 typedef struct tuning {
     trial trials[MAX_TRIALS]; /* the defaults first */
     size_t count;
-    size_t untried; /* for lack of time */
+    size_t untried;    /* for lack of time */
+    bool is_cut_short; /* with more time it might have found a winner */
     const trial *winner;
     double noise; /* the part of the default's rate that another had to win by */
     double seconds;

@@ -69,11 +69,20 @@ class Tune(Case):
         (result,) = self.json("tune", *flags, "--seconds", 12, env=env)["results"]
         self.assertEqual(result["settings"], {})
 
+    def test_a_slow_first_batch_is_no_part_of_a_rate(self):
+        (result,) = self.json(*TUNE, env={**self.env, "FAKE_SLOW_START": "1"})["results"]
+        trials = {trial["settings"].get("gear"): trial for trial in result["trials"]}
+        self.assertGreater(trials["best"]["hashes_per_second"], trials[None]["hashes_per_second"])
+
     def test_it_stops_when_its_time_is_up(self):
         began = time.monotonic()
         (result,) = self.json("tune", *FAKE, "--seconds", 1, env=self.env)["results"]
         self.assertGreater(result["untried"], 0)
         self.assertLess(time.monotonic() - began, 15)
+
+    def test_its_time_ends_the_preparing_of_a_key(self):
+        job = ("tune", *FAKES, "-H", "fake-gpu1", "-a", "fake/keyed", "--seconds", 3)
+        self.refuse("the time ran out", *job, env={**self.env, "FAKE_ENDLESS_KEY": "1"}, status=1)
 
     def test_what_is_configured_is_not_tuned(self):
         self.refuse("nothing to tune", *TUNE, "--set=fake-gpu1.gear=slow", env=self.env)

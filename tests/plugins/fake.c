@@ -79,6 +79,7 @@ static const struct {
     uint64_t fault;
 } gears[] = {{100, FAULT_NONE}, {200, FAULT_NONE}, {25, FAULT_NONE},
              {60, FAULT_NONE},  {10, FAULT_LIE},   {10, FAULT_DEAF}};
+#define BEST_GEAR 2
 
 /* BLAKE2b keyed with a prepared key, and then the input's length as a second output. */
 static const hr_shape keyed_shape = {.size = sizeof(hr_shape),
@@ -117,6 +118,7 @@ typedef struct fake {
     uint64_t outputs_size;
     atomic_uint_fast64_t hashes;
     atomic_uint callers;
+    atomic_uint start_delay_us; /* of the first whole batch, as if it compiled a kernel */
     struct fake_key *_Atomic latest_key;
 } fake;
 
@@ -139,6 +141,8 @@ static hr_status open_fake(const hr_call *call, const hr_open_request *request,
     device->settings[OPTION_DELAY_US] =
         device->settings[OPTION_DELAY_US] * gears[gear].delay_percent / 100;
     device->settings[OPTION_FAULT] |= gears[gear].fault;
+    if (getenv("FAKE_SLOW_START") && gear == BEST_GEAR)
+        device->start_delay_us = 2000000;
     if (getenv("FAKE_SLOW_OPEN"))
         take_long(call);
     device->outputs_size = hr_outputs_size(result->shape);
@@ -164,19 +168,6 @@ static void close_fake(const hr_call *call, void *handle)
     free_handle(call, handle);
 }
 
-static hr_status prepare(const hr_call *call, const hr_prepare_request *request,
-                         hr_prepare_result *result)
-{
-    fake_key *key = calloc(1, sizeof *key);
-    if (!key)
-        return HR_NO_MEMORY;
-    key->size = request->key.size;
-    memcpy(key->bytes, request->key.data, key->size);
-    hr_log(call, HR_LOG_DEBUG, "prepared a key of %zu bytes", key->size);
-    ((fake *)request->device)->latest_key = result->prepared_key = key;
-    return HR_OK;
-}
-
 /* The slices are counted from the start, so that late wake-ups on a busy machine do not add up. */
 static void take_time(const hr_call *call, uint64_t delay_us, bool is_deaf)
 {
@@ -193,6 +184,23 @@ static void take_time(const hr_call *call, uint64_t delay_us, bool is_deaf)
     }
 }
 
+static hr_status prepare(const hr_call *call, const hr_prepare_request *request,
+                         hr_prepare_result *result)
+{
+    while (getenv("FAKE_ENDLESS_KEY") && !call->cancelled(call))
+        take_time(call, 10000, false);
+    if (call->cancelled(call))
+        return HR_CANCELLED;
+    fake_key *key = calloc(1, sizeof *key);
+    if (!key)
+        return HR_NO_MEMORY;
+    key->size = request->key.size;
+    memcpy(key->bytes, request->key.data, key->size);
+    hr_log(call, HR_LOG_DEBUG, "prepared a key of %zu bytes", key->size);
+    ((fake *)request->device)->latest_key = result->prepared_key = key;
+    return HR_OK;
+}
+
 /* The fault in force for a call of `count` hashes. */
 static uint64_t begin_call(const hr_call *call, fake *device, uint64_t count)
 {
@@ -203,6 +211,8 @@ static uint64_t begin_call(const hr_call *call, fake *device, uint64_t count)
     bool has_company = atomic_fetch_add(&device->callers, 1) > 0;
     if (fault == FAULT_MISCHIEF)
         do_mischief(call);
+    if (count >= device->settings[OPTION_BATCH])
+        take_time(call, atomic_exchange(&device->start_delay_us, 0), false);
     /* Deaf, it takes a large range in one go, and then some. */
     const uint64_t delay_us =
         count * device->settings[OPTION_DELAY_US] +
