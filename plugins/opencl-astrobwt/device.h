@@ -11,7 +11,7 @@ typedef struct astro_device {
     uint32_t version;
     uint32_t group_size;
     uint32_t max_stage2; /* the longest second text that a search finishes */
-    uint32_t batch;      /* messages that a worker holds; a round is larger if it abandons some */
+    uint32_t batch;      /* hashes that a worker holds; a round is larger if it abandons some */
     uint64_t messages_bytes;
     uint64_t scratch_bytes; /* for the texts that are being sorted */
 } astro_device;

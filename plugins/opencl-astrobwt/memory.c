@@ -10,8 +10,11 @@
 /* Four would fit, and leave no room for the other queue's serial kernels. */
 #define V3_GROUPS_ON_A_UNIT 3
 
-/* v1's messages are packed. Those of a large batch nearly always fit 3% more than their mean. */
+/* v1's second messages are packed. A large batch's nearly always fit 3% more than their mean. */
 #define V1_USUAL_SIZE ((V1_FIRST_SIZE + V1_MAX_SIZE) / 200 * 103)
+/* They take turns in the same memory, and the shorter ones do not wait for the longest's SHA-3. */
+#define V1_PASSES 2
+_Static_assert(V1_USUAL_SIZE / V1_PASSES > V1_FIRST_SIZE, "first messages take one pass");
 
 typedef struct needs {
     uint32_t message_bytes;
@@ -20,15 +23,14 @@ typedef struct needs {
     uint32_t scratch_bytes;
     /* For a few milliseconds of sorting tiles, or for v3's work-groups. */
     uint32_t scratch_bytes_on_a_unit;
-    /* The hashes at either end are serial, so a GPU needs many to hide them. With v1's, two queues
-     * give each unit one group of sponges; a few more hashes than that lower the rate. */
+    /* The hashes at either end are serial, so a GPU needs many to hide them. */
     uint32_t hashes_on_a_gpu_unit;
     uint32_t hashes_on_a_cpu_unit;
 } needs;
 
 static const needs version_needs[ASTRO_VERSION_COUNT] = {
-    {MESSAGE_ROOM(V1_USUAL_SIZE), MESSAGE_ROOM(V1_MAX_SIZE + 1), SPONGE_BYTES,
-     TILE_SCRATCH_BYTES(V1_MAX_SIZE), 16 * MIB, 64, 2},
+    {MESSAGE_ROOM(V1_USUAL_SIZE / V1_PASSES), MESSAGE_ROOM(V1_MAX_SIZE + 1), SPONGE_BYTES,
+     TILE_SCRATCH_BYTES(V1_MAX_SIZE), 16 * MIB, 128, 2},
     {MESSAGE_ROOM(2 * V2_SIZE), MESSAGE_ROOM(2 * V2_SIZE), SPONGE_BYTES,
      TILE_SCRATCH_BYTES(V2_SIZE), 16 * MIB, 512, 64},
     {4 * V3_MAX_SIZE, 4 * V3_MAX_SIZE, 0, RUN_SCRATCH_BYTES, V3_GROUPS_ON_A_UNIT *RUN_SCRATCH_BYTES,

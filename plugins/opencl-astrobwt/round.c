@@ -89,7 +89,7 @@ static int longest_first(const void *left, const void *right)
     return (a->size < b->size) - (a->size > b->size);
 }
 
-/* Lays the listed jobs' messages end to end. One at 0 begins a batch. */
+/* Lays the listed jobs' messages end to end. One at 0 begins a pass. */
 static void pack_messages(astro_worker *worker, uint32_t count)
 {
     const uint64_t room = min_u64(worker->messages.size / MESSAGE_UNIT, UINT32_MAX);
