@@ -23,10 +23,13 @@ uint look_up(local const uint *table, const uint word)
 #endif
 }
 
-void copy_table(global const uint *from, local uint *table)
+void copy_table(global const uint4 *from, local uint *table)
 {
-    for (uint i = get_local_id(0); i < PROGPOW_TABLE_WORDS; i += GROUP_SIZE)
-        table[i] = from[IS_TRANSPOSED ? i % 256 * 16 + i / 256 : i];
+    for (uint i = get_local_id(0); i < PROGPOW_TABLE_WORDS / 4; i += GROUP_SIZE) {
+        const uint4 four = from[i];
+        EACH (k, 4)
+            table[IS_TRANSPOSED ? (i % 4 * 4 + k) * 256 + i / 4 : 4 * i + k] = word_of(four, k);
+    }
     barrier(CLK_LOCAL_MEM_FENCE);
 }
 
@@ -38,6 +41,15 @@ void copy_table(global const uint *from, local uint *table)
                           : kind == PROGPOW_LOAD ? word_of(loaded[k], a) \
                                                  : progpow_math(kind, lanes[k][a], lanes[k][b]));
 
+/* The first register of the lane whose turn it is chooses a round's row. */
+uint choose_row(team_channel *channel, const ethash_modulus rows, const uint round, const uint low,
+                const uint high)
+{
+    uint place = pick(round & TEAM, high, low);
+    team_share(channel, &place, round);
+    return remainder_of(place, rows);
+}
+
 /* Returns the member's word of the mix. */
 uint mix_word(team_channel *channel, const buffers *dataset, const ethash_modulus rows,
               local const uint *table, const uint *seed)
@@ -46,11 +58,10 @@ uint mix_word(team_channel *channel, const buffers *dataset, const ethash_modulu
     uint lanes[OWN_LANES][PROGPOW_MAX_REGISTERS];
     EACH (k, OWN_LANES)
         progpow_fill(seed, TEAM_MEMBER + k * TEAM, lanes[k]);
+    uint place = choose_row(channel, rows, 0, lanes[0][0], lanes[1][0]);
 #pragma unroll 1
     for (uint round = 0; round < rules.rounds; round++) {
-        uint place = pick(round & TEAM, lanes[1][0], lanes[0][0]);
-        team_share(channel, &place, round);
-        global const uint4 *row = locate(dataset, remainder_of(place, rows), DATASET_BLOCK_BYTES);
+        global const uint4 *row = locate(dataset, place, DATASET_BLOCK_BYTES);
         uint4 loaded[OWN_LANES];
         EACH (k, OWN_LANES)
             loaded[k] = load_once(row + ((TEAM_MEMBER + k * TEAM) ^ round % PROGPOW_LANES));
@@ -59,12 +70,14 @@ uint mix_word(team_channel *channel, const buffers *dataset, const ethash_modulu
         warp_barrier();
 #endif
         STEPS
+        /* Here, and not in the next round, so that the last steps can run during the wait. */
+        place = choose_row(channel, rows, round + 1, lanes[0][0], lanes[1][0]);
     }
     return progpow_fold(&rules, lanes[0], lanes[1]);
 }
 
 GROUP_KERNEL search(HR_INPUT_PARAMETERS, HR_HIT_PARAMETERS, HR_SPLIT_PARAMETERS,
-                    const ethash_sizes sizes, global const uint *stored_table)
+                    const ethash_sizes sizes, global const uint4 *stored_table)
 {
     TEAM_CHANNEL(channel);
     local uint table[PROGPOW_TABLE_WORDS];
