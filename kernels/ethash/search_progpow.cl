@@ -1,5 +1,6 @@
-/* Searching one period of ProgPoW with a dataset. The host defines its RULES, and its STEPS as a
- * series of STEP(), so that the program is straight code on registers.
+/* Searching one period of ProgPoW with a dataset. The host defines its RULES, and a round as two
+ * series of STEP(), so that it is straight code on registers: STEPS, and then LOAD_STEPS, which
+ * need the dataset's row.
  *
  * One work-item for each nonce does its two Keccaks. In between, a team of eight takes its members'
  * hashes in turn, and member m runs lanes m and m + 8. The integer pipe and the table's lookups
@@ -41,13 +42,15 @@ void copy_table(global const uint4 *from, local uint *table)
                           : kind == PROGPOW_LOAD ? word_of(loaded[k], a) \
                                                  : progpow_math(kind, lanes[k][a], lanes[k][b]));
 
-/* The first register of the lane whose turn it is chooses a round's row. */
-uint choose_row(team_channel *channel, const ethash_modulus rows, const uint round, const uint low,
-                const uint high)
+/* Starts to read the member's part of a round's row, which one lane's first register chooses. */
+void read_row(team_channel *channel, const buffers *dataset, const ethash_modulus rows,
+              const uint round, const uint low_lane, const uint high_lane, uint4 *loaded)
 {
-    uint place = pick(round & TEAM, high, low);
+    uint place = pick(round & TEAM, high_lane, low_lane);
     team_share(channel, &place, round);
-    return remainder_of(place, rows);
+    global const uint4 *row = locate(dataset, remainder_of(place, rows), DATASET_BLOCK_BYTES);
+    EACH (k, OWN_LANES)
+        loaded[k] = load_once(row + ((TEAM_MEMBER + k * TEAM) ^ round % PROGPOW_LANES));
 }
 
 /* Returns the member's word of the mix. */
@@ -58,21 +61,22 @@ uint mix_word(team_channel *channel, const buffers *dataset, const ethash_modulu
     uint lanes[OWN_LANES][PROGPOW_MAX_REGISTERS];
     EACH (k, OWN_LANES)
         progpow_fill(seed, TEAM_MEMBER + k * TEAM, lanes[k]);
-    uint place = choose_row(channel, rows, 0, lanes[0][0], lanes[1][0]);
+    uint4 loaded[OWN_LANES];
+    read_row(channel, dataset, rows, 0, lanes[0][0], lanes[1][0], loaded);
+    STEPS
+    /* The loop's body starts where a round waits for its row. So no compiler can move that wait
+     * ahead of the arithmetic that is there to hide it. */
 #pragma unroll 1
-    for (uint round = 0; round < rules.rounds; round++) {
-        global const uint4 *row = locate(dataset, place, DATASET_BLOCK_BYTES);
-        uint4 loaded[OWN_LANES];
-        EACH (k, OWN_LANES)
-            loaded[k] = load_once(row + ((TEAM_MEMBER + k * TEAM) ^ round % PROGPOW_LANES));
+    for (uint round = 1; round < rules.rounds; round++) {
+        LOAD_STEPS
+        read_row(channel, dataset, rows, round, lanes[0][0], lanes[1][0], loaded);
 #if HR_USE_PTX
         /* The compiler would otherwise put the loads off until late in the round. */
         warp_barrier();
 #endif
         STEPS
-        /* Here, and not in the next round, so that the last steps can run during the wait. */
-        place = choose_row(channel, rows, round + 1, lanes[0][0], lanes[1][0]);
     }
+    LOAD_STEPS
     return progpow_fold(&rules, lanes[0], lanes[1]);
 }
 

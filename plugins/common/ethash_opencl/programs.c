@@ -56,9 +56,13 @@ static void write_period(const progpow_rules *rules, uint64_t period, char text[
     for (size_t i = 0; i < sizeof rules->letters; i++)
         used += snprintf(text + used, (size_t)(PREAMBLE_SIZE - used), "%u,", rules->letters[i]);
     used += snprintf(text + used, (size_t)(PREAMBLE_SIZE - used), "}}\n#define STEPS");
-    for (const progpow_step *step = program.steps; step < program.steps + program.count; step++)
+    for (uint32_t i = 0; i < program.count; i++) {
+        const progpow_step *step = &program.steps[i];
+        if (i == program.count - PROGPOW_LOADS)
+            used += snprintf(text + used, (size_t)(PREAMBLE_SIZE - used), "\n#define LOAD_STEPS");
         used += snprintf(text + used, (size_t)(PREAMBLE_SIZE - used), " STEP(%u,%u,%u,%u,%u,%u)",
                          step->kind, step->a, step->b, step->target, step->merge, step->bits);
+    }
     snprintf(text + used, (size_t)(PREAMBLE_SIZE - used), "\n");
 }
 
