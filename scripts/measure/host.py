@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-import signal
+import re
 import subprocess
 import time
 from pathlib import Path
@@ -35,23 +35,36 @@ def peak_mib(command: list[str]) -> int:
     return peak
 
 
+def wait_for_line(process: subprocess.Popen[str], pattern: str) -> re.Match[str]:
+    """Reads standard error up to the first line that has the pattern."""
+    log = ""
+    for line in process.stderr or ():
+        if found := re.search(pattern, line):
+            return found
+        log += line
+    raise OSError(f"hashrack ended early:\n{log}")
+
+
 def host_use(command: list[str], warm_up_seconds: float, seconds: float) -> dict[str, float]:
-    """Watches a search that has no hit to verify, and then interrupts it."""
-    search = subprocess.Popen(
-        [*command, "--target", "0" * 64, "--verify", "off"],
-        stderr=subprocess.PIPE,
-    )
-    time.sleep(warm_up_seconds)
-    pids = process_tree(search.pid)
-    before = cpu_seconds(pids)
-    time.sleep(seconds)
-    figures = {
-        "host_core_percent": 100 * (cpu_seconds(pids) - before) / seconds,
-        "host_mib": resident_mib(pids),
-    }
-    interrupted = time.monotonic()
-    search.send_signal(signal.SIGINT)
-    next(line for line in search.stderr or () if b" verified, in " in line)
-    figures["cancel_ms"] = 1000 * (time.monotonic() - interrupted)
-    search.communicate()
+    """Watches a search that has no hit to verify, and then stops it."""
+    flags = ["--target", "0" * 64, "--verify", "off", "-v"]
+    with subprocess.Popen(command + flags, stderr=subprocess.PIPE, text=True) as search:
+        try:
+            # Without a checker the device first runs its self-test, which can take many seconds.
+            wait_for_line(search, "hashrack: using ")
+            time.sleep(warm_up_seconds)
+            pids = process_tree(search.pid)
+            before = cpu_seconds(pids)
+            time.sleep(seconds)
+            figures = {
+                "host_core_percent": 100 * (cpu_seconds(pids) - before) / seconds,
+                "host_mib": resident_mib(pids),
+            }
+        finally:
+            stopped = time.monotonic()
+            # Not SIGINT, which a script's background job ignores.
+            search.terminate()
+        wait_for_line(search, " verified, in ")
+        figures["cancel_ms"] = 1000 * (time.monotonic() - stopped)
+        search.communicate()
     return figures

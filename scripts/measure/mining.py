@@ -4,12 +4,12 @@ import http.client
 import json
 import math
 import os
-import re
 import statistics
 import subprocess
 import time
 from typing import Optional
 
+from measure.host import wait_for_line
 from measure.pools import Pool, pool_for
 
 COUNTS = ("hashes", "accepted", "stale", "wrong")
@@ -21,15 +21,6 @@ SWITCHES, SWITCH_SECONDS, SHARE_SECONDS = 9, 0.3, 0.01
 def can_mine(program: str) -> bool:
     refusal = subprocess.run([program, "mine", "-c", os.devnull], capture_output=True, check=False)
     return b"has no mining" not in refusal.stderr
-
-
-def status_port(miner: subprocess.Popen[str]) -> int:
-    log = ""
-    for line in miner.stderr or ():
-        if found := re.search(r"status is at http://127.0.0.1:(\d+)", line):
-            return int(found[1])
-        log += line
-    raise OSError(f"the miner did not start:\n{log}")
 
 
 def totals(port: int) -> dict[str, int]:
@@ -61,7 +52,7 @@ def mine(
     flags = ["-o", pool.url, "-u", "bench", "--http-port", "0"]
     with subprocess.Popen(command + flags, stderr=subprocess.PIPE, text=True) as miner:
         try:
-            port = status_port(miner)
+            port = int(wait_for_line(miner, r"status is at http://127.0.0.1:(\d+)")[1])
             began = time.monotonic()
             while not totals(port)["hashes"]:
                 if time.monotonic() > began + PATIENCE_SECONDS:

@@ -8,7 +8,7 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from harness import BUILD, DEVICE, ENVIRONMENT, FULL, ROOT, UNOPTIMISED, children, main, start
+from harness import BUILD, DEVICE, ENVIRONMENT, FULL, PROGRAM, ROOT, UNOPTIMISED, children, main, start
 from installed import HAS_MINING, Installed
 
 GENESIS = (
@@ -35,6 +35,7 @@ SEARCH = ("search", "-a", "sia", "--blob", "00" * 80, "--difficulty", 1, "--coun
 SPY = """#!/bin/sh
 cd "$(dirname "$0")"
 echo "$*" >>calls
+[ "$1" != search ] || sleep 3 # as a slow self-test does
 [ "$1" = bench ] || exec bin/hashrack "$@"
 bin/hashrack "$@" | tee "output$(wc -l <calls)"
 """
@@ -196,6 +197,23 @@ class Package(Installed):
         # An OpenCL driver alone takes more than this.
         self.assertGreater(min(chukwa["host_mib"], figures["bulk"]["host_mib"]), 10)
         self.assertLessEqual({"argon2/chukwa", "rx/0", "ethash", "kawpow"}, set(figures["memory_limits"]))
+
+    def test_the_benchmark_script_keeps_its_other_figures_when_one_fails(self):
+        broken = self.folder() / "broken"
+        broken.write_text(f'#!/bin/sh\n[ "$1" = list ] && exec "{PROGRAM}" "$@"\n')
+        broken.chmod(0o755)
+        small = ("--seconds", "0.01", "--lines", "1", "--mib", "16", "--only", "argon2/wrkz")
+        result = subprocess.run(
+            [ROOT / "scripts/bench", "--program", broken, "--device", DEVICE, *small],
+            env={**ENVIRONMENT, "POCL_CACHE_DIR": ENVIRONMENT["XDG_CACHE_HOME"] + "/pocl/kcache"},
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        figures = json.loads(result.stdout)
+        self.assertEqual(result.returncode, 1)
+        self.assertIn(figures["algorithms"]["argon2/wrkz"]["error"], result.stderr)
+        self.assertGreater(figures["memory_limits"]["kawpow"], 0)
 
     @unittest.skipUnless(FULL, "it builds everything again")
     def test_a_fresh_clone_builds_a_folder_that_is_dropped_in(self):
