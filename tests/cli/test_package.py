@@ -31,6 +31,8 @@ GENESIS_SEARCH = (
 )
 GENESIS_HIT = "2083236893 6fe28c0ab6f1b372c1a6a246ae63f74f931e8365e15a089c68d6190000000000\n"
 SEARCH = ("search", "-a", "sia", "--blob", "00" * 80, "--difficulty", 1, "--count", 2)
+# The benchmark script empties XDG_CACHE_HOME, so PoCL is told where its compiled kernels are.
+WARM_KERNELS = {"POCL_CACHE_DIR": ENVIRONMENT["XDG_CACHE_HOME"] + "/pocl/kcache"}
 # Stands in for the program, and keeps each call's arguments and what each bench printed.
 SPY = """#!/bin/sh
 cd "$(dirname "$0")"
@@ -167,8 +169,7 @@ class Package(Installed):
         spy.chmod(0o755)
         small = ("--seconds", 0.2, "--lines", 50, "--mib", 16, "--only", "argon2/chukwa")
         script = (home / "share/hashrack/bench", "--program", spy, "--device", DEVICE)
-        warm = {"POCL_CACHE_DIR": ENVIRONMENT["XDG_CACHE_HOME"] + "/pocl/kcache"}
-        figures = json.loads(self.shell(*script, *small, **warm))
+        figures = json.loads(self.shell(*script, *small, **WARM_KERNELS))
         calls = (home / "calls").read_text().splitlines()
 
         def measured(flag):
@@ -205,7 +206,7 @@ class Package(Installed):
         small = ("--seconds", "0.01", "--lines", "1", "--mib", "16", "--only", "argon2/wrkz")
         result = subprocess.run(
             [ROOT / "scripts/bench", "--program", broken, "--device", DEVICE, *small],
-            env={**ENVIRONMENT, "POCL_CACHE_DIR": ENVIRONMENT["XDG_CACHE_HOME"] + "/pocl/kcache"},
+            env={**ENVIRONMENT, **WARM_KERNELS},
             capture_output=True,
             text=True,
             check=False,
